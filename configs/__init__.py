@@ -1,0 +1,1 @@
+"""Hydra groups: method, dataset, evaluator, protocol, budget and exhibit."""

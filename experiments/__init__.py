@@ -1,0 +1,1 @@
+"""The harness: it plans, runs, stores, tracks and reports experiments."""

@@ -1,0 +1,29 @@
+"""Feature selectors, and a harness that reproduces the papers behind them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from featsift._base import Selector, StagedSelector
+    from featsift._gradenfs import GradEnFS
+    from featsift._ranking import Ranking
+
+__all__ = ["GradEnFS", "Ranking", "Selector", "StagedSelector"]
+
+# Names load on first use, so that the command line starts without scikit-learn.
+_HOMES = {
+    "GradEnFS": "featsift._gradenfs",
+    "Ranking": "featsift._ranking",
+    "Selector": "featsift._base",
+    "StagedSelector": "featsift._base",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'featsift' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,25 @@
+"""Standardisation for selectors."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+_BLOCK_CELLS = 1 << 21
+
+
+def standardize(values: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """Return a C-ordered copy whose columns have mean 0 and variance 1. No column may be constant.
+
+    The arithmetic is in float64 whatever ``dtype`` is, so that a large offset costs no precision, and in
+    blocks of columns, so that a wide table is not held several times over. A vector counts as one column.
+    """
+    table = values.reshape(len(values), -1)
+    result = np.empty(table.shape, dtype=dtype)
+    width = max(1, _BLOCK_CELLS // len(table))
+    for start in range(0, table.shape[1], width):
+        block = np.array(table[:, start : start + width], dtype=np.float64, order="C")
+        block -= block.mean(axis=0)
+        block /= np.abs(block).max(axis=0)  # keeps the squares within range
+        result[:, start : start + width] = block / block.std(axis=0)
+    return result.reshape(values.shape)

@@ -1,0 +1,1 @@
+"""Sparse networks trained by SET: what GradEnFS and QS both read."""

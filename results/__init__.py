@@ -1,0 +1,1 @@
+"""The published figures and the committed record, shipped as package data."""
