@@ -1,0 +1,191 @@
+"""The compiled loops of a training step.
+
+Batches have the shape that ``tiles.allocate`` gives: a neuron's values lie together, so that a link is one
+multiply-add of two runs of memory. Lanes past the end of the batch hold 0 throughout.
+
+numba's cache notices edits to this file only. After editing ``tiles.py``, touch this one.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from featsift.sparse.tiles import fill, load, store, total, where_positive
+
+Floats = NDArray[np.float32]
+Indices = NDArray[Any]
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+_ZERO = np.float32(0)
+# Moments below this are flushed to 0, since denormal numbers are slow on many processors.
+_TINY = np.float32(1e-30)
+
+
+@compiled
+def gather(X: Floats, rows: Indices, batch: Floats) -> None:
+    """Copy ``X[rows]`` into ``batch``, transposed."""
+    flat = batch.reshape(len(batch), -1)
+    size, whole = len(rows), len(rows) // 4 * 4
+    for start in range(0, len(flat), 64):
+        block = flat[start : start + 64]
+        for lane in range(0, whole, 4):
+            a, b = X[rows[lane], start:], X[rows[lane + 1], start:]
+            c, d = X[rows[lane + 2], start:], X[rows[lane + 3], start:]
+            at = np.uint64(lane)
+            for column in range(len(block)):
+                block[column, at] = a[column]
+                block[column, at + np.uint64(1)] = b[column]
+                block[column, at + np.uint64(2)] = c[column]
+                block[column, at + np.uint64(3)] = d[column]
+        for lane in range(whole, size):
+            for column in range(len(block)):
+                block[column, lane] = X[rows[lane], start + column]
+        block[:, size:] = 0
+
+
+@compiled
+def forward(
+    inputs: Floats, starts: Indices, links: Indices, source: Indices, weight: Floats, sums: Floats
+) -> None:
+    """Weighted sums. ``links[starts[j]:starts[j + 1]]`` are the links that end at neuron j."""
+    for neuron in range(len(sums)):
+        for part in range(sums.shape[1]):
+            value = fill(0)
+            for at in range(starts[neuron], starts[neuron + 1]):
+                link = links[np.uint64(at)]
+                value += fill(weight[link]) * load(inputs, source[link], part)
+            store(sums, neuron, part, value)
+
+
+@compiled
+def backward(
+    inputs: Floats,
+    errors: Floats,
+    starts: Indices,
+    target: Indices,
+    weight: Floats,
+    gradient: Floats,
+    input_errors: Floats,
+    sensitivity: Floats,
+) -> None:
+    """Gradients of a layer's weights and inputs. Links ``starts[i]`` to ``starts[i + 1]`` leave neuron i.
+
+    The first layer passes an empty ``input_errors``: only the sums of their magnitudes are wanted there.
+    """
+    gradient[:] = 0
+    sensitivity[:] = 0
+    for neuron in range(len(inputs)):
+        first, last = np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])
+        for part in range(inputs.shape[1]):
+            error = fill(0)
+            for link in range(first, last):
+                error += fill(weight[link]) * load(errors, target[link], part)
+            if len(input_errors):
+                store(input_errors, neuron, part, error)
+            else:
+                positive = where_positive(error, error)
+                sensitivity[neuron] += total(positive + positive - error)
+            value = load(inputs, neuron, part)
+            for link in range(first, last):
+                gradient[link] += total(value * load(errors, target[link], part))
+
+
+@compiled
+def activate(
+    sums: Floats, live: Floats, size: int, affine: Floats, floor: float, scales: Floats, outputs: Floats
+) -> None:
+    """Batch norm, then ReLU. ``sums`` is normalised in place, and ``scales`` gets each 1 / deviation.
+
+    ``live`` is 1 in the ``size`` lanes of the batch. ``affine`` holds each neuron's gain and shift.
+    """
+    parts = range(sums.shape[1])
+    for neuron in range(len(sums)):
+        mean = spread = _ZERO
+        for part in parts:
+            mean += total(load(sums, neuron, part))
+        for part in parts:
+            centred = load(sums, neuron, part) - fill(mean / size) * load(live, 0, part)
+            store(sums, neuron, part, centred)
+            spread += total(centred * centred)
+        scales[neuron] = 1 / np.sqrt(spread / size + floor)
+        for part in parts:
+            normal = load(sums, neuron, part) * fill(scales[neuron])
+            store(sums, neuron, part, normal)
+            value = normal * fill(affine[neuron, 0]) + load(live, 0, part) * fill(affine[neuron, 1])
+            store(outputs, neuron, part, where_positive(value, value))
+
+
+@compiled
+def activate_backward(
+    errors: Floats,
+    normals: Floats,
+    outputs: Floats,
+    live: Floats,
+    size: int,
+    affine: Floats,
+    scales: Floats,
+    gradient: Floats,
+) -> None:
+    """Carry ``errors`` back through ``activate`` in place, and give the gradient of ``affine``."""
+    parts = range(errors.shape[1])
+    for neuron in range(len(errors)):
+        by_gain = by_shift = _ZERO
+        for part in parts:
+            error = where_positive(load(outputs, neuron, part), load(errors, neuron, part))
+            store(errors, neuron, part, error)
+            by_gain += total(error * load(normals, neuron, part))
+            by_shift += total(error)
+        gradient[neuron, 0], gradient[neuron, 1] = by_gain, by_shift
+        for part in parts:
+            error = load(errors, neuron, part) - fill(by_shift / size) * load(live, 0, part)
+            error = error - fill(by_gain / size) * load(normals, neuron, part)
+            store(errors, neuron, part, error * fill(affine[neuron, 0] * scales[neuron]))
+
+
+@compiled
+def adam(
+    values: Floats, gradient: Floats, first: Floats, second: Floats, constants: tuple[np.float32, ...]
+) -> None:
+    """One Adam step, with the constants of ``rules.adam_constants``."""
+    decay1, gain1, decay2, gain2, rate, floor = constants
+    for at in range(len(values)):
+        mean = decay1 * first[at] + gain1 * gradient[at]
+        square = decay2 * second[at] + gain2 * gradient[at] * gradient[at]
+        first[at] = _ZERO if abs(mean) < _TINY else mean
+        second[at] = _ZERO if square < _TINY else square
+        values[at] -= rate * mean / (np.sqrt(square) + floor)
+
+
+@compiled
+def track(batch: Floats, size: int, centre: bool, decay: float, running: Floats) -> None:
+    """Move ``running`` toward each neuron's variance over the batch if ``centre``, else its sum of squares."""
+    for neuron in range(len(batch)):
+        plain = squares = _ZERO
+        for part in range(batch.shape[1]):
+            value = load(batch, neuron, part)
+            plain += total(value)
+            squares += total(value * value)
+        seen = max(0.0, squares / size - (plain / size) ** 2) if centre else squares
+        running[neuron] = decay * running[neuron] + (1 - decay) * seen
+
+
+@compiled
+def replay(
+    inputs: Floats,
+    errors: Floats,
+    source: Indices,
+    target: Indices,
+    gains: tuple[np.float32, np.float32],
+    first: Floats,
+    second: Floats,
+) -> None:
+    """Add to some links' Adam moments what one earlier step would have left in them."""
+    for link in range(len(source)):
+        gradient = _ZERO
+        for part in range(inputs.shape[1]):
+            gradient += total(load(inputs, source[link], part) * load(errors, target[link], part))
+        first[link] += gains[0] * gradient
+        second[link] += gains[1] * gradient * gradient

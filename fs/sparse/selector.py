@@ -1,0 +1,111 @@
+"""What GradEnFS and QS have in common: the parameters of the network, and its training."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from featsift._base import Array, Readouts, StagedSelector
+from featsift._networks import check_hidden, draw_seed, torch_device
+from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
+from featsift._scaling import standardize
+from featsift.sparse.rules import Settings
+from featsift.sparse.training import train
+
+#: Every training tracks the betas of the paper's Figure 5, so that a sweep over them trains once.
+PAPER_BETAS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0, 1.1, 1.3, 1.5, 1.7, 2.0)
+
+DEFAULT_REPLAY = {"batch": 10, "epoch": 0}
+
+
+class SparseNetworkSelector(StagedSelector):
+    """Base class of the selectors that read a sparse network. ``GradEnFS`` describes the parameters."""
+
+    _parameter_constraints = {
+        **StagedSelector._parameter_constraints,
+        "update": [StrOptions({"epoch", "batch"})],
+        "hidden": [list, tuple],
+        "epsilon": [Interval(Real, 0, np.inf, closed="right")],
+        "alpha": [Interval(Real, 0, 1, closed="left")],
+        "epochs": COUNT,
+        "batch_size": [Interval(Integral, 2, None, closed="left")],
+        "learning_rate": POSITIVE,
+        "replay": [Interval(Integral, 0, None, closed="left"), None],
+        "engine": [StrOptions({"numba", "torch"})],
+        "device": [str],
+        "released": ["boolean"],
+        "random_state": SEED,
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        update: str = "epoch",
+        hidden: Sequence[int] = (1000, 1000, 1000),
+        epsilon: float = 10,
+        alpha: float = 0.3,
+        epochs: int = 100,
+        batch_size: int = 100,
+        learning_rate: float = 0.001,
+        replay: int | None = None,
+        engine: str = "numba",
+        device: str = "cpu",
+        released: bool = False,
+        task: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(k, task=task)
+        self.update = update
+        self.hidden = hidden
+        self.epsilon = epsilon
+        self.alpha = alpha
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.replay = replay
+        self.engine = engine
+        self.device = device
+        self.released = released
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        super().check_params()
+        check_hidden(self.hidden)
+        if self.engine != "torch" and self.released:
+            raise ValueError("released=True trains dense matrices, so it needs engine='torch'.")
+        if self.released and self.replay:
+            raise ValueError("released=True has no replay: its dense Adam tracks absent links.")
+        if self.device != "cpu":
+            if self.engine != "torch":
+                raise ValueError(f"device={self.device!r} needs engine='torch'.")
+            torch_device(self.device)
+
+    def _settings(self) -> Settings:
+        replay = DEFAULT_REPLAY[self.update] if self.replay is None else self.replay
+        return Settings(
+            hidden=tuple(map(int, self.hidden)),
+            epsilon=float(self.epsilon),
+            alpha=float(self.alpha),
+            update=self.update,
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=float(self.learning_rate),
+            replay=0 if self.released else replay,
+            engine=self.engine,
+            device=self.device,
+            released=self.released,
+        )
+
+    def _betas(self) -> list[float]:
+        return list(PAPER_BETAS)
+
+    def training_spec(self) -> dict[str, Any]:
+        return {**asdict(self._settings()), "betas": self._betas(), "task": self.task, "seed": self.random_state}
+
+    def _train(self, X: Array, y: Array) -> Readouts:
+        target = y.astype(np.int64) if self.task_ == "classification" else standardize(y, np.float32)
+        table = standardize(X, np.float32)
+        return train(table, target, self._settings(), self._betas(), draw_seed(self.random_state))

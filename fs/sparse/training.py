@@ -1,0 +1,73 @@
+"""Algorithm 1 of the GradEnFS paper, over either engine."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featsift._networks import check_loss
+from featsift.sparse.rules import Settings, draw_wirings
+
+if TYPE_CHECKING:
+    from featsift.sparse.fast_engine import FastNetwork
+    from featsift.sparse.torch_engine import TorchNetwork
+
+Array = NDArray[Any]
+
+
+def cut_batches(rows: Array, settings: Settings) -> list[Array]:
+    """Cut an epoch into batches of at least two rows, which batch norm needs."""
+    if settings.released:
+        return np.split(rows, range(settings.batch_size, len(rows) - 1, settings.batch_size))
+    return np.array_split(rows, min(-(-len(rows) // settings.batch_size), len(rows) // 2))
+
+
+def build_network(
+    X: Array, y: Array, settings: Settings, rng: np.random.Generator
+) -> "FastNetwork | TorchNetwork":
+    """Draw a network for a standardised float32 table. ``y`` is int64 class codes, or float32 amounts."""
+    n_outputs = int(y.max()) + 1 if y.dtype.kind == "i" else 1
+    wirings = draw_wirings(rng, [X.shape[1], *settings.hidden, n_outputs], settings.epsilon)
+    if settings.engine == "torch":
+        from featsift.sparse.torch_engine import TorchNetwork
+
+        return TorchNetwork(X, y, wirings, settings)
+    from featsift.sparse.fast_engine import FastNetwork
+
+    return FastNetwork(X, y, wirings, settings, len(cut_batches(y, settings)[0]))
+
+
+def train(X: Array, y: Array, settings: Settings, betas: Sequence[float], seed: int) -> dict[str, Array]:
+    """Train by SET, and return the read-outs.
+
+    They are ``importance`` (a row for each of ``betas``), ``strength`` (after the last drop), ``lot`` (a
+    seeded shuffle, for ties) and ``loss`` (the mean of each epoch).
+    """
+    rng = np.random.default_rng(seed)
+    network = build_network(X, y, settings, rng)
+
+    # Above 1, Eq. 4 overflows. Dividing it by beta ** t keeps its order: old terms stay and new ones shrink.
+    column = np.array(betas, dtype=np.float64)[:, None]
+    decay, shrink, gain = np.minimum(column, 1), np.maximum(column, 1), np.ones_like(column)
+    importance = np.zeros((len(betas), X.shape[1]))
+    losses = np.zeros(settings.epochs)
+
+    rows = rng.permutation(len(X))
+    with np.errstate(over="ignore", invalid="ignore"):  # check_loss reports a divergence
+        for epoch in range(settings.epochs):
+            batches = cut_batches(rows, settings)
+            for number, batch in enumerate(batches, start=1):
+                loss, sensitivity = network.step(batch)
+                check_loss(loss if np.isfinite(sensitivity).all() else np.nan, settings.learning_rate)
+                losses[epoch] += loss * len(batch) / len(X)
+                importance *= decay
+                importance += gain * sensitivity
+                gain /= shrink
+                ends_epoch = number == len(batches)
+                if ends_epoch or settings.update == "batch":
+                    network.rewire(rng, regrow=not (ends_epoch and epoch == settings.epochs - 1))
+            if not settings.released:
+                rows = rng.permutation(len(X))
+    lot = rng.permutation(X.shape[1])
+    return {"importance": importance, "strength": network.strength(), "lot": lot, "loss": losses}
