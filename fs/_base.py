@@ -19,6 +19,7 @@ from featsift._target import FEWEST_ROWS_PER_CLASS, MOST_CLASSES, Task, read_tar
 
 Array = NDArray[Any]
 Readouts = dict[str, Array]
+Yield = Literal["order", "prefix", "all"]
 
 
 @dataclass
@@ -30,7 +31,7 @@ class SelectorTags(Tags):
     """
 
     tasks: tuple[Task, ...] = ("classification", "regression")
-    yields: Literal["order", "prefix", "all"] = "order"
+    yields: Yield = "order"
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -58,6 +59,8 @@ class Selector(SelectorMixin, BaseEstimator):
 
     #: Raise this when a method's results change: its runs in the committed record then fall due.
     revision: ClassVar[int] = 1
+    _tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    _yields: ClassVar[Yield] = "order"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "k": COUNT,
@@ -87,8 +90,9 @@ class Selector(SelectorMixin, BaseEstimator):
     def _fit(self, X: ArrayLike, y: ArrayLike, rank: Callable[[Array, Array], Ranking]) -> Self:
         table, target = self._prepare(X, y)
         name, n_columns = type(self).__name__, self.n_features_in_
-        if self.k > n_columns and self.__sklearn_tags__().yields != "all":
-            warnings.warn(f"k={self.k} exceeds the {n_columns} columns of X; all are kept.", stacklevel=3)
+        k = n_columns if self.__sklearn_tags__().yields == "all" else self.k
+        if k > n_columns:
+            warnings.warn(f"k={k} exceeds the {n_columns} columns of X; all are kept.", stacklevel=3)
 
         ranking = rank(table, target)
         if not np.isfinite(ranking.scores).all():
@@ -100,7 +104,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.order_ = np.flatnonzero(self._varies)[ranking.order]
         if len(self.order_) == table.shape[1]:
             self.order_ = np.concatenate([self.order_, np.flatnonzero(~self._varies)])
-        self.k_ = min(self.k, n_columns)
+        self.k_ = min(k, n_columns)
         return self
 
     def _prepare(self, X: ArrayLike, y: Any) -> tuple[Array, Array]:
@@ -150,6 +154,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> SelectorTags:
         inherited = super().__sklearn_tags__()
         tags = SelectorTags(**{field.name: getattr(inherited, field.name) for field in fields(inherited)})
+        tags.tasks, tags.yields = self._tasks, self._yields
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -1,0 +1,37 @@
+"""The Fisher score."""
+
+import numpy as np
+
+from featsift._base import Array, Selector
+from featsift._ranking import Ranking
+from featsift._scaling import standardize
+
+
+class Fisher(Selector):
+    """Rank columns by their sum of squares between classes over that within classes.
+
+    Source: the per-feature score that Gu, Li and Han start from in "Generalized Fisher Score for Feature
+    Selection", 2012, as scikit-feature computes it. It sees class means only: it misses interactions and
+    takes duplicates. Ties go to the lowest index. The parameters are those of ``Selector``.
+
+    Notes
+    -----
+    One departure: a column that is constant within every class would score infinity, and scores 2 ** 52.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> Fisher(k=3).fit(*load_digits(return_X_y=True)).order_[:3].tolist()
+    [33, 26, 42]
+    """
+
+    _tasks = ("classification",)
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        X = standardize(X)
+        between, within = np.zeros((2, X.shape[1]))
+        for label in np.unique(y):
+            members = X[y == label]
+            between += len(members) * members.mean(axis=0) ** 2
+            within += len(members) * members.var(axis=0)
+        return Ranking.by_score(between / np.maximum(within, np.finfo(float).eps * between))

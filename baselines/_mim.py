@@ -1,0 +1,20 @@
+"""Mutual information maximisation."""
+
+from featsift._base import Array
+from featsift._ranking import Ranking
+from featsift.baselines._information import InformationFilter, discretize, information
+
+
+class MIM(InformationFilter):
+    """Rank columns by their mutual information with the class, in bits.
+
+    Source: Lewis, 1992. ``InformationFilter`` describes the parameters. Ties go to the lowest index.
+
+    Notes
+    -----
+    One departure: columns are binned first.
+    """
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        # Rounded, so that equal values tie whatever order their terms were added in.
+        return Ranking.by_score(information(discretize(X, self.bins), y).round(11))

@@ -1,0 +1,29 @@
+"""The reference that any method should beat."""
+
+from typing import Any
+
+from sklearn.utils import check_random_state
+
+from featsift._base import Array, Selector
+from featsift._params import SEED
+from featsift._ranking import Ranking
+
+
+class RandomFeatures(Selector):
+    """Order the columns that vary uniformly at random.
+
+    Parameters
+    ----------
+    k, task
+        See ``Selector``.
+    random_state : int, RandomState or None, default=None
+    """
+
+    _parameter_constraints = {**Selector._parameter_constraints, "random_state": SEED}
+
+    def __init__(self, k: int = 10, *, task: str = "auto", random_state: Any = None) -> None:
+        super().__init__(k, task=task)
+        self.random_state = random_state
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        return Ranking.by_position(check_random_state(self.random_state).permutation(X.shape[1]), X.shape[1])

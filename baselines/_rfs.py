@@ -1,0 +1,100 @@
+"""Robust feature selection."""
+
+import numpy as np
+from scipy.linalg import solve
+
+from featsift._base import Array, Selector
+from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, StrOptions
+from featsift._ranking import Ranking
+from featsift._scaling import standardize
+
+_RIDGE, _SMALLEST_NORM = 1e-6, 1e-16
+
+
+class RFS(Selector):
+    """Rank columns by their rows of W, where W minimises ||XW - Y||_2,1 + gamma ||W||_2,1.
+
+    Source: Nie, Huang, Cai and Ding, "Efficient and Robust Feature Selection via Joint l2,1-Norms
+    Minimization", 2010, with the start, ridge and stopping rule of scikit-feature.
+
+    Parameters
+    ----------
+    k, task
+        See ``Selector``.
+    gamma : float, default=1
+        Weight of the penalty.
+    coding : {"01", "pm1"}, default="01"
+        Whether Y is one-hot with 0 or with -1 elsewhere. There is no intercept, so this matters.
+    tol : float, default=0.001
+        Stop when the objective moves by less.
+    max_iter : int, default=1000
+
+    Attributes
+    ----------
+    n_iter_ : int
+    objective_ : float
+
+    Notes
+    -----
+    Departures: columns are standardised, and with more rows than columns each round solves an equivalent
+    system of the smaller size.
+    """
+
+    _tasks = ("classification",)
+    _parameter_constraints = {
+        **Selector._parameter_constraints,
+        "gamma": POSITIVE,
+        "coding": [StrOptions({"01", "pm1"})],
+        "tol": NON_NEGATIVE,
+        "max_iter": COUNT,
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        gamma: float = 1,
+        coding: str = "01",
+        tol: float = 0.001,
+        max_iter: int = 1000,
+        task: str = "auto",
+    ) -> None:
+        super().__init__(k, task=task)
+        self.gamma = gamma
+        self.coding = coding
+        self.tol = tol
+        self.max_iter = max_iter
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        Y = np.where(y[:, None] == np.unique(y), 1.0, 0.0 if self.coding == "01" else -1.0)
+        return Ranking.by_score(self._solve(standardize(X), Y))
+
+    def _solve(self, X: Array, Y: Array) -> Array:
+        """Return the row norms of W, by iteratively reweighted least squares."""
+        n_rows, n_columns = X.shape
+        by_column, by_row = np.ones(n_columns), np.ones(n_rows)
+        self.objective_, self.n_iter_ = np.inf, 0
+        while self.n_iter_ < self.max_iter:
+            self.n_iter_ += 1
+            root = np.sqrt(by_column)
+            slack = (self.gamma**2 * by_row + _RIDGE)[:, None]
+            if n_columns < n_rows:
+                weighted = X / np.sqrt(slack)
+                system = weighted.T @ weighted * np.outer(root, root) + np.eye(n_columns)
+                W = root[:, None] * solve(system, root[:, None] * (X.T @ (Y / slack)), assume_a="pos")
+                residuals = Y - X @ W
+                Z = residuals / slack
+            else:
+                weighted = X * root
+                Z = solve(weighted @ weighted.T + np.diag(slack[:, 0]), Y, assume_a="pos")
+                W = by_column[:, None] * (X.T @ Z)
+                residuals = Y - X @ W
+            norms = np.linalg.norm(W, axis=1)
+            by_column = 2 * np.maximum(norms, _SMALLEST_NORM)
+            by_row = 2 * np.maximum(self.gamma * by_row * np.linalg.norm(Z, axis=1), _SMALLEST_NORM)
+
+            before = self.objective_
+            self.objective_ = np.linalg.norm(residuals, axis=1).sum() + self.gamma * norms.sum()
+            if abs(before - self.objective_) < self.tol:
+                break
+        return norms
