@@ -45,7 +45,9 @@ class Lasso(Selector):
         "depth": [Interval(Real, 0, 1, closed="neither")],
     }
 
-    def __init__(self, k: int = 10, *, shrink: float = 0.95, depth: float = 0.001, task: str = "auto") -> None:
+    def __init__(
+        self, k: int = 10, *, shrink: float = 0.95, depth: float = 0.001, task: str = "auto"
+    ) -> None:
         super().__init__(k, task=task)
         self.shrink = shrink
         self.depth = depth

@@ -48,7 +48,9 @@ class _Network:
 
     def __init__(self, problem: Problem, hidden: Sequence[int], M: float, batch_size: int | None) -> None:
         def draw(n_inputs: int, n_outputs: int) -> Layer:
-            values = (2 * torch.rand(n_inputs + 1, n_outputs, generator=problem.generator) - 1) / n_inputs**0.5
+            values = (
+                2 * torch.rand(n_inputs + 1, n_outputs, generator=problem.generator) - 1
+            ) / n_inputs**0.5
             return values[1:].clone(), values[0].clone()
 
         self.problem, self.M, self.batch_size = problem, M, batch_size

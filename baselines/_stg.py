@@ -109,7 +109,9 @@ class STG(Selector):
         layers = problem.layers(self.hidden, draw)
         mu = problem.parameter(0.01 * noise())
         parameters = [mu, *(tensor for layer in layers for tensor in layer)]
-        optimizer = torch.optim.Adam(parameters, self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        optimizer = torch.optim.Adam(
+            parameters, self.learning_rate, weight_decay=self.weight_decay, fused=True
+        )
         with training():
             for _ in range(self.epochs):
                 for rows in problem.shuffled(len(X)).split(self.batch_size):

@@ -134,7 +134,9 @@ class FastNetwork:
             weight, first, second = layer.state
             gradient = self.gradients[depth]
             inputs, errors = trace.inputs[depth], trace.errors[depth]
-            kernels.backward(inputs, errors, layer.leaving, layer.target, weight, gradient, below, sensitivity)
+            kernels.backward(
+                inputs, errors, layer.leaving, layer.target, weight, gradient, below, sensitivity
+            )
             kernels.adam(weight, gradient, first, second, constants)
             if depth:
                 affine = self.affine[depth - 1]

@@ -67,7 +67,9 @@ def _merge(
         free = np.int64(source[link]) * n_outputs + np.int64(target[link]) - passed
         while placed < len(ranks) and (ranks[placed] < free or passed == len(kept)):
             born[placed] = placed + passed
-            new_source[placed + passed], new_target[placed + passed] = divmod(ranks[placed] + passed, n_outputs)
+            new_source[placed + passed], new_target[placed + passed] = divmod(
+                ranks[placed] + passed, n_outputs
+            )
             placed += 1
         if passed < len(kept):
             at = np.uint64(placed + passed)

@@ -103,7 +103,12 @@ class SparseNetworkSelector(StagedSelector):
         return list(PAPER_BETAS)
 
     def training_spec(self) -> dict[str, Any]:
-        return {**asdict(self._settings()), "betas": self._betas(), "task": self.task, "seed": self.random_state}
+        return {
+            **asdict(self._settings()),
+            "betas": self._betas(),
+            "task": self.task,
+            "seed": self.random_state,
+        }
 
     def _train(self, X: Array, y: Array) -> Readouts:
         target = y.astype(np.int64) if self.task_ == "classification" else standardize(y, np.float32)

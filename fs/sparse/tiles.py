@@ -25,6 +25,7 @@ _TILE = ir.ArrayType(_VECTOR, _PARTS)
 _ZERO = ir.Constant(_VECTOR, None)
 _INT = ir.IntType(32)
 
+
 class _TileType(types.Type):
     pass
 

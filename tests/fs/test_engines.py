@@ -12,7 +12,9 @@ from featsift.sparse.training import build_network, cut_batches
 def problem(rows, task):
     X = standardize(np.random.default_rng(1).standard_normal((rows, 70)), np.float32)
     signal = X[:, 0] + X[:, 1] * X[:, 2]
-    return X, np.digitize(signal, [-0.5, 0.5]) if task == "classification" else standardize(signal, np.float32)
+    return X, np.digitize(signal, [-0.5, 0.5]) if task == "classification" else standardize(
+        signal, np.float32
+    )
 
 
 def matrices(layer):
