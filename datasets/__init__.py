@@ -1,0 +1,17 @@
+"""Datasets: where they come from, how they are verified and cached, and how they are read."""
+
+from featsift.datasets._cache import cache_folder, fetch, locate
+from featsift.datasets._config import Copy, DatasetConfig, DatasetError, File
+from featsift.datasets._load import Dataset, load
+
+__all__ = [
+    "Copy",
+    "Dataset",
+    "DatasetConfig",
+    "DatasetError",
+    "File",
+    "cache_folder",
+    "fetch",
+    "load",
+    "locate",
+]

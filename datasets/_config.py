@@ -1,0 +1,52 @@
+"""What a dataset's YAML file says."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+class DatasetError(Exception):
+    """A dataset cannot be had, or is not what its config says."""
+
+
+@dataclass
+class File:
+    """One file, at ``path`` below the mirror or the cache.
+
+    It comes from ``url``, or is the ARFF file of the OpenML dataset ``openml_id``; with neither, it cannot be
+    downloaded. ``sha256`` is of the content, so a ``.gz`` file is unzipped first.
+    """
+
+    path: str
+    url: str | None = None
+    openml_id: int | None = None
+    sha256: str | None = None
+
+
+@dataclass
+class Copy:
+    """One way to get a dataset. ``note`` says how it differs from the copy that a paper used."""
+
+    format: str
+    files: list[File] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+    note: str | None = None
+
+
+@dataclass
+class DatasetConfig:
+    """A dataset. ``shape`` and ``classes`` are checked against every copy.
+
+    ``provided_train`` says that the provider's training rows are that many at the top, and the rest its test
+    rows. ``keep`` takes only the first so many rows of each of these two parts.
+    """
+
+    name: str
+    label: str
+    task: str
+    shape: list[int]
+    copies: list[Copy]
+    classes: int | None = None
+    provided_train: int | None = None
+    keep: list[int] | None = None
+    note: str | None = None
+    credit: str = ""

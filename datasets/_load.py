@@ -1,0 +1,49 @@
+"""From a config to arrays."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featsift.datasets._cache import fetch
+from featsift.datasets._config import DatasetConfig, DatasetError
+from featsift.datasets._readers import read
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A table of floats and its target. ``note`` says how this copy differs from a paper's."""
+
+    X: NDArray[Any]
+    y: NDArray[Any]
+    task: str
+    provided_train: int | None = None
+    note: str | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the values, whatever file or number type they came in."""
+        digest = hashlib.sha256(repr((self.X.shape, self.task, self.provided_train)).encode())
+        for block in (self.y, *np.array_split(self.X, 16)):
+            digest.update(block.astype("<f8").tobytes())
+        return digest.hexdigest()[:24]
+
+
+def load(config: DatasetConfig) -> Dataset:
+    """Fetch, verify and read a dataset."""
+    if config.task not in ("classification", "regression"):
+        raise DatasetError(f"{config.name}: task must be classification or regression, not {config.task!r}.")
+    if config.keep and not config.provided_train:
+        raise DatasetError(f"{config.name}: keep needs provided_train, to tell the two parts apart.")
+    copy, paths = fetch(config)
+    X, y = read(config, copy, paths)
+    train = config.provided_train
+    if config.keep:
+        parts = np.split(np.arange(len(y)), [train or 0])
+        first, second = (part[:count] for part, count in zip(parts, config.keep, strict=True))
+        rows, train = np.concatenate([first, second]), len(first)
+        X, y = X[rows], y[rows]
+    return Dataset(X, y, config.task, train, " ".join(filter(None, [config.note, copy.note])) or None)
