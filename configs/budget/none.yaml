@@ -1,0 +1,2 @@
+# Each method's own defaults.
+name: none

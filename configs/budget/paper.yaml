@@ -1,0 +1,13 @@
+# The papers' settings, where they are not a method's own defaults. A later rule beats an earlier one.
+name: paper
+settings:
+  - methods: [stg]
+    params: {hidden: [1000, 1000, 1000]}
+  - methods: [lassonet]
+    params: {hidden: [1000]}
+  - methods: [gradenfs_batch, gradenfs_epoch, gradenfs_released, qs]
+    datasets: [madelon]
+    params: {epsilon: 1}
+  - methods: [gradenfs_batch, gradenfs_epoch, gradenfs_released, qs, stg]
+    datasets: [prostate_ge, tox_171]
+    params: {batch_size: 50}

@@ -1,0 +1,18 @@
+# The papers' settings wherever two cores can afford them. Cuts are chosen by cost alone.
+defaults: [paper, _self_]
+name: standard
+cuts:
+  # About 2,000 steps, which is more than 100 epochs give on any other dataset.
+  - methods: [stg]
+    datasets: [usps]
+    params: {epochs: 30}
+  - methods: [stg]
+    datasets: [mnist]
+    params: {epochs: 4}
+  # A path at the paper's width takes hours.
+  - methods: [lassonet]
+    params: {hidden: [100], multiplier: 1.1}
+  # A path is about 2,500 steps. On MNIST, mini-batches keep that count without as many passes over the rows.
+  - methods: [lassonet]
+    datasets: [mnist]
+    params: {batch_size: 2000, dense_epochs: 10, stage_epochs: 2}

@@ -1,0 +1,4 @@
+name: extra_trees
+label: ExtraTrees
+classification: sklearn.ensemble.ExtraTreesClassifier
+regression: sklearn.ensemble.ExtraTreesRegressor

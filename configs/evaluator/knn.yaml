@@ -1,0 +1,4 @@
+name: knn
+label: KNN
+classification: sklearn.neighbors.KNeighborsClassifier
+regression: sklearn.neighbors.KNeighborsRegressor

@@ -1,0 +1,4 @@
+name: svm
+label: SVM
+classification: sklearn.svm.SVC
+regression: sklearn.svm.SVR

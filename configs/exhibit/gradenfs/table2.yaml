@@ -1,0 +1,16 @@
+# @package exhibit
+title: Feature selection methods compared
+protocol: gradenfs
+evaluator: svm
+seeds: 5
+k: 50
+dataset_k: {madelon: 20}
+datasets: [basehock, pcmac, prostate_ge, tox_171, madelon, isolet, coil20, usps, mnist]
+methods: [fisher, cmim, icap, rfs, lassonet, stg, qs, gradenfs_batch, gradenfs_epoch, all_features, random]
+substitutes:
+  gradenfs_batch: {mnist: mnist_6k}
+notes:
+  - The published Fisher, CMIM, ICAP and RFS figures are not targets. On Madelon they recur when scikit-feature's
+    output is misread as column indices, and the other datasets probably share that cause.
+  - CMIM and ICAP count values in 5 bins of equal frequency. The paper mentions no binning.
+  - Madelon and MNIST keep their providers' splits, so a method with no randomness has no spread there.

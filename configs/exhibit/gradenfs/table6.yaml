@@ -1,0 +1,3 @@
+# @package exhibit
+defaults: [table2, _self_]
+evaluator: extra_trees

@@ -1,0 +1,3 @@
+name: all_features
+label: All features
+_target_: featsift.baselines.AllFeatures

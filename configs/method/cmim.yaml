@@ -1,0 +1,3 @@
+name: cmim
+label: CMIM
+_target_: featsift.baselines.CMIM

@@ -1,0 +1,3 @@
+name: fisher
+label: Fisher
+_target_: featsift.baselines.Fisher

@@ -1,0 +1,6 @@
+name: gradenfs_released
+label: GradEnFS (as released)
+_target_: featsift.GradEnFS
+update: batch
+engine: torch
+released: true

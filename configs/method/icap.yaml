@@ -1,0 +1,3 @@
+name: icap
+label: ICAP
+_target_: featsift.baselines.ICAP

@@ -1,0 +1,3 @@
+name: jmi
+label: JMI
+_target_: featsift.baselines.JMI

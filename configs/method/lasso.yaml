@@ -1,0 +1,3 @@
+name: lasso
+label: Lasso
+_target_: featsift.baselines.Lasso

@@ -1,0 +1,3 @@
+name: lassonet
+label: LassoNet
+_target_: featsift.baselines.LassoNet

@@ -1,0 +1,3 @@
+name: mim
+label: MIM
+_target_: featsift.baselines.MIM

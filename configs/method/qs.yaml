@@ -1,0 +1,3 @@
+name: qs
+label: QS
+_target_: featsift.baselines.QS

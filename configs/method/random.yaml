@@ -1,0 +1,3 @@
+name: random
+label: Random
+_target_: featsift.baselines.RandomFeatures

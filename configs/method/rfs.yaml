@@ -1,0 +1,3 @@
+name: rfs
+label: RFS
+_target_: featsift.baselines.RFS

@@ -1,0 +1,3 @@
+name: stg
+label: STG
+_target_: featsift.baselines.STG

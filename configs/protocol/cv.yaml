@@ -1,0 +1,3 @@
+# Stratified folds, redrawn for each seed. Each fold is the test part once.
+name: cv
+folds: 5

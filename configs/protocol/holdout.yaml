@@ -1,0 +1,2 @@
+# One stratified split a seed.
+name: holdout

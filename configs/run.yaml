@@ -1,0 +1,12 @@
+defaults:
+  - run_schema
+  - method: gradenfs_epoch
+  - dataset: digits
+  - evaluator: svm
+  - protocol: holdout
+  - budget: none
+  - _self_
+
+k: [5, 10, 25]
+seed: 0
+study: default

@@ -1,0 +1,65 @@
+"""The Hydra config groups: which options exist, and composing them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from hydra import compose, initialize_config_module
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from featsift.experiments.errors import UsageError, check_name
+
+GROUPS = ("method", "dataset", "evaluator", "protocol", "budget", "exhibit")
+
+T = TypeVar("T")
+
+
+@contextmanager
+def config_errors() -> Iterator[None]:
+    """Turn what Hydra and OmegaConf refuse into a usage error."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+        cause = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else ""
+        raise UsageError(f"{error}\n{cause}".strip()) from error
+
+
+class Catalog:
+    """Our configs, and those of a user's folder with the same layout."""
+
+    def __init__(self, user_folder: Path | None = None) -> None:
+        self.user_folder = user_folder
+        self.options = {group: _options(Path(str(files("featsift.configs"))) / group) for group in GROUPS}
+        if user_folder is None:
+            return
+        if not user_folder.is_dir():
+            raise UsageError(f"--config-dir {user_folder} is not a folder.")
+        for group, options in self.options.items():
+            for name in _options(user_folder / group):
+                if name in options:  # Hydra would use ours without a word
+                    raise UsageError(f"{user_folder / group / name}.yaml has a built-in's name. Rename it.")
+                options.append(name)
+
+    def compose(self, config_name: str, overrides: Sequence[str] = ()) -> DictConfig:
+        if self.user_folder:
+            folder = str(self.user_folder.resolve()).replace("'", r"\'")
+            overrides = [*overrides, f"hydra.searchpath=['file://{folder}']"]
+        with config_errors(), initialize_config_module("featsift.configs", version_base=None):
+            return compose(config_name, list(overrides))
+
+    def load(self, group: str, name: str, schema: type[T]) -> T:
+        """One option of a group, as a checked dataclass or as a ``dict``."""
+        check_name(group, name, self.options[group])
+        node = self.compose(f"{group}/{name}")[group]
+        with config_errors():
+            typed: Any = node if schema is dict else OmegaConf.merge(OmegaConf.structured(schema), node)
+            return cast(T, OmegaConf.to_object(typed))
+
+
+def _options(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.yaml"))

@@ -1,0 +1,18 @@
+"""Mistakes that a user can mend, which the command line reports without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UsageError(Exception):
+    """A name, value or folder that cannot be used."""
+
+
+def check_name(kind: str, name: str, known: Iterable[str]) -> None:
+    """Refuse an unknown name, offering the nearest known ones."""
+    names = {option.lower(): option for option in sorted(known)}
+    if name in names.values():
+        return
+    near = [names[match] for match in get_close_matches(name.lower(), names, cutoff=0.55)]
+    hint = f"Did you mean {' or '.join(near)}?" if near else f"Choose from: {', '.join(names.values())}."
+    raise UsageError(f"Unknown {kind} {name!r}. {hint}")

@@ -1,0 +1,68 @@
+"""Executing jobs in worker processes."""
+
+import signal
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from featsift.experiments.jobs import Job, execute
+from featsift.experiments.store import Store
+
+# One thread a job: workers do not fight for cores, and results do not depend on how many there are.
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+# An idle worker exits after this long, so that none outlives a killed parent for good.
+_IDLE_SECONDS = 60
+
+
+class Blocked(Exception):
+    """A job was not started, because the one it needs has failed."""
+
+
+def launch(jobs: dict[str, Job], store: Store, workers: int) -> Iterator[tuple[Job, BaseException | None]]:
+    """Yield each job as it ends, with its error if it failed. Closing the iterator kills the workers.
+
+    Each worker has a pool of its own, so that one which dies takes only its own job with it.
+    """
+    waiting, failed = dict(jobs), set()
+    running: dict[Future[None], tuple[Job, ProcessPoolExecutor]] = {}
+    idle: list[ProcessPoolExecutor] = []
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", "A worker stopped while")  # loky renews workers that have grown
+        while waiting or running:
+            busy = {job.key for job, _ in running.values()}
+            for job in list(waiting.values()):
+                if len(running) == workers:
+                    break
+                if job.source in failed:
+                    failed.add(waiting.pop(job.key).key)
+                    yield job, Blocked()
+                elif job.source not in waiting and job.source not in busy:
+                    pool = idle.pop() if idle else _start_worker(stack)
+                    running[pool.submit(execute, job, store)] = waiting.pop(job.key), pool
+                    busy.add(job.key)
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job, pool = running.pop(future)
+                if error := future.exception():
+                    failed.add(job.key)
+                if not isinstance(error, BrokenProcessPool):
+                    idle.append(pool)
+                yield job, error
+
+
+def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:
+    # Ctrl-C is the parent's to handle.
+    pool = ProcessPoolExecutor(
+        1,
+        timeout=_IDLE_SECONDS,
+        env=_ONE_THREAD,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
+    stack.push(lambda kind, *_: pool.shutdown(kill_workers=kind is not None))
+    return pool

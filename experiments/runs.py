@@ -1,0 +1,72 @@
+"""The unit that sweeps and exhibits are made of."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from featsift.datasets import DatasetConfig
+from featsift.experiments.evaluators import Evaluator
+from featsift.experiments.fingerprints import digest
+from featsift.experiments.methods import Method
+from featsift.experiments.protocols import Protocol
+
+
+class Trial(NamedTuple):
+    """An evaluation that is asked for."""
+
+    evaluator: Evaluator
+    k: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """One selection, by one method on one split, and the trials that score it."""
+
+    method: Method
+    dataset: DatasetConfig
+    protocol: Protocol
+    seed: int
+    fold: int
+    trials: tuple[Trial, ...]
+    budget: str
+    study: str
+
+    @property
+    def label(self) -> str:
+        fold = f" fold={self.fold}" if self.protocol.folds else ""
+        return f"{self.method.name} {self.dataset.name} seed={self.seed}{fold}"
+
+    @cached_property
+    def feasible(self) -> list[Trial]:
+        """The trials that can be made. A method that keeps every column has that many for its K."""
+        tags, width = self.method.tags, self.dataset.shape[1]
+        if self.dataset.task not in tags.tasks:
+            return []
+        trials = [trial._replace(k=width) if tags.yields == "all" else trial for trial in self.trials]
+        return list({(each.evaluator.variant, each.k): each for each in trials if each.k <= width}.values())
+
+    @property
+    def skipped(self) -> str | None:
+        """Why some or all of the trials cannot be made."""
+        tags, width = self.method.tags, self.dataset.shape[1]
+        if self.dataset.task not in tags.tasks:
+            return f"{self.method.name} does not do {self.dataset.task}"
+        large = sorted({trial.k for trial in self.trials if trial.k > width})
+        if large and tags.yields != "all":
+            return f"K={', '.join(map(str, large))} exceeds the {width} columns of {self.dataset.name}"
+        return None
+
+
+def merge(runs: Iterable[Run]) -> list[Run]:
+    """Join the runs that differ only in their trials, and check them all."""
+    merged: dict[str, Run] = {}
+    for run in runs:
+        key = digest(asdict(replace(run, trials=())))
+        merged[key] = replace(run, trials=merged[key].trials + run.trials) if key in merged else run
+    for run in merged.values():
+        run.method.check()
+        run.protocol.check()
+        for trial in run.trials:
+            trial.evaluator.check(run.dataset.task)
+    return list(merged.values())

@@ -1,0 +1,133 @@
+"""Mirroring runs into MLflow: a study is an experiment, and a selection is a run with metrics stepped by K."""
+
+import os
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from featsift.experiments.entries import Entry
+from featsift.experiments.fingerprints import digest
+from featsift.experiments.runs import Run
+
+# A user's own values win. The last two keep a server that is down from holding up the work for minutes.
+ENVIRONMENT = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+}
+
+_KEY, _STATE = "featsift.key", "featsift.state"
+
+
+def tracking_uri(home: Path) -> str:
+    """``MLFLOW_TRACKING_URI``, or else a SQLite file in the home."""
+    # SQLAlchemy gives these two characters a meaning in an address.
+    database = (home / "mlflow.db").as_posix().replace("%", "%25").replace("?", "%3F")
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{database}"
+
+
+class Tracker:
+    """Logging a run again adds what is new, and never makes a second MLflow run."""
+
+    def __init__(self, home: Path) -> None:
+        for name, value in ENVIRONMENT.items():
+            os.environ.setdefault(name, value)
+        from mlflow import MlflowClient
+
+        home.mkdir(parents=True, exist_ok=True)
+        uri = tracking_uri(home)
+        # A server decides for itself where artifacts go.
+        self._artifacts = None if uri.startswith(("http", "databricks")) else (home / "artifacts").as_uri()
+        self._lock = FileLock(home / "mlflow.lock")
+        with self._lock:  # two processes that create the database at once crash
+            self._client = MlflowClient(uri)
+        self._experiments: dict[str, str] = {}
+        self._states: dict[str, str | None] = {}
+
+    def log(self, key: str, run: Run, entry: Entry | None, error: str | None) -> None:
+        """Mirror a run that has ended. ``entry`` is None if its selection failed."""
+        state = digest(entry and entry["evaluations"], error)
+        with self._lock:
+            experiment = self._experiment(run.study)
+            if self._states.get(key) == state:
+                return
+            found = self._client.search_runs([experiment], f"tags.`{_KEY}` = '{key}'")
+            mirror = found[0] if found else self._client.create_run(experiment, None, {_KEY: key}, _name(run))
+            self._fill(mirror, run, entry)
+            run_id = mirror.info.run_id
+            if error:
+                self._client.set_tag(run_id, "error", error[:1000])
+            elif "error" in mirror.data.tags:
+                self._client.delete_tag(run_id, "error")
+            self._client.set_terminated(run_id, "FAILED" if error else "FINISHED")
+            self._client.set_tag(run_id, _STATE, state)  # last, so that a run cut short is logged again
+
+    def _experiment(self, study: str) -> str:
+        if study not in self._experiments:
+            found = self._client.get_experiment_by_name(study)
+            # Without the tag, the UI opens on its page for language models.
+            tags = {"mlflow.experimentKind": "custom_model_development"}
+            experiment = (
+                found.experiment_id if found else self._client.create_experiment(study, self._artifacts, tags)
+            )
+            self._experiments[study], token = experiment, None
+            while True:
+                page = self._client.search_runs([experiment], page_token=token)
+                self._states |= {each.data.tags.get(_KEY): each.data.tags.get(_STATE) for each in page}
+                if not (token := page.token):
+                    break
+        return self._experiments[study]
+
+    def _fill(self, mirror: Any, run: Run, entry: Entry | None) -> None:
+        from mlflow.entities import Metric, Param
+
+        run_id, now = mirror.info.run_id, int(time.time() * 1000)
+        params = [
+            Param(name, str(value)) for name, value in _params(run).items() if name not in mirror.data.params
+        ]
+        points = _points(entry) if entry else {}
+        for name in mirror.data.metrics:
+            for logged in self._client.get_metric_history(run_id, name):
+                if points.get((name, logged.step)) == logged.value:
+                    del points[name, logged.step]
+        metrics = [Metric(name, value, now, step) for (name, step), value in points.items()]
+        self._client.log_batch(run_id, metrics, params)
+        if entry:
+            self._client.log_dict(run_id, entry, "result.json")
+
+
+def _name(run: Run) -> str:
+    """The label, and whatever sets this run apart from the method's defaults."""
+    defaults = run.method.defaults
+    named = run.method.name.split("_")
+    changed = (
+        f"{key}={value}"
+        for key, value in run.method.params.items()
+        if value != defaults[key] and value not in named
+    )
+    protocol = [] if run.protocol.name == "holdout" else [f"protocol={run.protocol.name}"]
+    budget = [] if run.budget == "none" else [f"budget={run.budget}"]
+    return " ".join([run.label, *changed, *protocol, *budget])[:250]
+
+
+def _params(run: Run) -> dict[str, Any]:
+    selector = run.method.build(1, run.dataset.task, run.seed).get_params()
+    return (
+        {"method": run.method.name, "dataset": run.dataset.name, "protocol": run.protocol.name}
+        | {"seed": run.seed, "fold": run.fold, "budget": run.budget}
+        | {f"method.{key}": value for key, value in selector.items() if key not in ("k", "task")}
+        | {f"protocol.{key}": value for key, value in vars(run.protocol).items() if key != "name"}
+    )
+
+
+def _points(entry: Entry) -> dict[tuple[str, int], float]:
+    points = {("selection_seconds", 0): entry["seconds"]}
+    for each in entry["evaluations"]:
+        evaluator = re.sub(r"[^\w.-]+", "_", each["evaluator"])
+        for part in ("validation", "test"):
+            points[f"{evaluator}_{part}_{each['metric']}", each["k"]] = each[part]
+    return points
