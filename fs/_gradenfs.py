@@ -64,9 +64,9 @@ class GradEnFS(SparseNetworkSelector):
     - Each layer has exactly the number of links that Eq. 5 expects.
     - An epoch's rows are spread evenly over its batches, so that no short batch decides the ranking.
     - The paper does not say how a new link starts. Its code keeps Adam's moments for absent links too, which
-      costs as much as a dense network. Replay rebuilds them for the new links alone: the first moment from the
-      last ``replay`` batches; the second as the variance of the link's input times the running mean of its
-      target's squared gradient, and no less than those batches imply. The weight starts one Adam step from 0.
+      costs as much as a dense network. Replay rebuilds them for the new links alone. The first moment comes
+      from the last ``replay`` batches. The second is the product of a running factor of the link's source
+      and one of its target, and no less than those batches imply. The weight starts one Adam step from 0.
     - With ``beta > 1`` the scores are divided by ``beta ** (steps - 1)``, which would otherwise overflow.
     - Regression, by squared error on the standardised target, is our addition.
 

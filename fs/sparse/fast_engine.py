@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from featsift.sparse import kernels
 from featsift.sparse.kernels import Floats, Indices
 from featsift.sparse.links import Links
-from featsift.sparse.rules import DECAY1, DECAY2, NORM_FLOOR, Settings, Wiring, adam_constants
+from featsift.sparse.rules import DECAY1, DECAY2, LEAST_ENERGY, NORM_FLOOR, Settings, Wiring, adam_constants
 from featsift.sparse.tiles import allocate
 
 # A batch of the table larger than this is gathered again for each replayed step, and not kept.
@@ -66,8 +66,10 @@ class FastNetwork:
             )
             for _ in range(max(1, settings.replay))
         )
-        self.variances = [np.zeros(width, dtype=np.float32) for width in hidden]
-        self.energies = [np.zeros(layer.n_outputs, dtype=np.float32) for layer in self.layers]
+        self.factors = [
+            (np.zeros(layer.n_inputs, dtype=np.float32), np.zeros(layer.n_outputs, dtype=np.float32))
+            for layer in self.layers
+        ]
 
     def step(self, rows: Indices) -> tuple[float, NDArray[Any]]:
         """Train on one batch. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
@@ -80,10 +82,8 @@ class FastNetwork:
         loss = self._loss(trace)
         sensitivity = self._backward(trace)
         if self.settings.replay:
-            for outputs, running in zip(trace.inputs[1:], self.variances, strict=True):
-                kernels.track(outputs, len(rows), True, DECAY2, running)
-            for errors, running in zip(trace.errors, self.energies, strict=True):
-                kernels.track(errors, len(rows), False, DECAY2, running)
+            for inputs, errors, factors in zip(trace.inputs, trace.errors, self.factors, strict=True):
+                kernels.track(inputs, errors, len(rows), DECAY2, *factors)
         return loss, sensitivity
 
     def _forward(self, trace: _Trace) -> None:
@@ -173,10 +173,9 @@ class FastNetwork:
             gains = np.float32((1 - DECAY1) * DECAY1**age), np.float32((1 - DECAY2) * DECAY2**age)
             kernels.replay(trace.inputs[depth], trace.errors[depth], source, target, gains, first, second)
 
-        expected = self.energies[depth].take(target)
-        if depth:  # the table's own columns have variance 1
-            expected *= self.variances[depth - 1].take(source) / (1 - DECAY2**self.steps)
-        second = np.maximum(second, expected)
+        by_source, by_target = self.factors[depth]
+        shares = by_target / max(by_target.sum(), LEAST_ENERGY)
+        second = np.maximum(second, by_source.take(source) * shares.take(target))
         *_, rate, floor = adam_constants(self.settings.learning_rate, self.steps)
         weight = -rate * first / (np.sqrt(second) + floor)
         for row, values in zip(layer.state, (weight, first, second), strict=True):

@@ -160,16 +160,29 @@ def adam(
 
 
 @compiled
-def track(batch: Floats, size: int, centre: bool, decay: float, running: Floats) -> None:
-    """Move ``running`` toward each neuron's variance over the batch if ``centre``, else its sum of squares."""
-    for neuron in range(len(batch)):
-        plain = squares = _ZERO
-        for part in range(batch.shape[1]):
-            value = load(batch, neuron, part)
-            plain += total(value)
-            squares += total(value * value)
-        seen = max(0.0, squares / size - (plain / size) ** 2) if centre else squares
-        running[neuron] = decay * running[neuron] + (1 - decay) * seen
+def track(
+    inputs: Floats, errors: Floats, size: int, decay: float, by_source: Floats, by_target: Floats
+) -> None:
+    """Update the two running factors from which replay estimates a new link's second moment.
+
+    A target's is its summed squared error. A source's is its squared deviation, summed over the rows with
+    each row's squared errors as the weight.
+    """
+    by_source *= np.float32(decay)
+    by_target *= np.float32(decay)
+    parts = range(inputs.shape[1])
+    for part in parts:
+        by_row = fill(0)
+        for neuron in range(len(errors)):
+            squares = load(errors, neuron, part) * load(errors, neuron, part)
+            by_row += squares
+            by_target[neuron] += (1 - decay) * total(squares)
+        for neuron in range(len(inputs)):
+            mean = _ZERO
+            for other in parts:
+                mean += total(load(inputs, neuron, other))
+            centred = load(inputs, neuron, part) - fill(mean / size)
+            by_source[neuron] += (1 - decay) * total(centred * centred * by_row)
 
 
 @compiled

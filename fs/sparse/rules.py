@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 # torch's defaults, which the GradEnFS authors' code uses.
 DECAY1, DECAY2, ADAM_FLOOR, NORM_FLOOR = 0.9, 0.999, 1e-8, 1e-5
+# Keeps replay from dividing by 0 in a layer that no gradient has reached.
+LEAST_ENERGY = 1e-30
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from featsift._networks import torch_device
-from featsift.sparse.rules import ADAM_FLOOR, DECAY1, DECAY2, NORM_FLOOR, Settings, Wiring, draw_positions
+from featsift.sparse.rules import ADAM_FLOOR, DECAY1, DECAY2, LEAST_ENERGY, NORM_FLOOR, Settings, Wiring, draw_positions
 
 
 class TorchNetwork:
@@ -38,8 +38,8 @@ class TorchNetwork:
 
         # For replay: each layer's (inputs, output gradients), newest step first, and two running means.
         self.traces: deque[list[tuple[Tensor, Tensor]]] = deque(maxlen=settings.replay)
-        self.variances = [torch.zeros(wiring.n_inputs, device=self.device) for wiring in wirings]
-        self.energies = [torch.zeros(wiring.n_outputs, device=self.device) for wiring in wirings]
+        self.by_source = [torch.zeros(wiring.n_inputs, device=self.device) for wiring in wirings]
+        self.by_target = [torch.zeros(wiring.n_outputs, device=self.device) for wiring in wirings]
 
     def _parameter(self, values: Tensor) -> Tensor:
         return values.to(self.device, copy=True).requires_grad_()
@@ -78,9 +78,10 @@ class TorchNetwork:
 
     def _remember(self, trace: list[tuple[Tensor, Tensor]]) -> None:
         self.traces.appendleft(trace)
-        for (inputs, errors), variance, energy in zip(trace, self.variances, self.energies, strict=True):
-            variance.lerp_(inputs.var(dim=0, correction=0), 1 - DECAY2)
-            energy.lerp_(errors.square().sum(dim=0), 1 - DECAY2)
+        for (inputs, errors), by_source, by_target in zip(trace, self.by_source, self.by_target, strict=True):
+            squares = errors.square()
+            by_source.lerp_(squares.sum(dim=1) @ (inputs - inputs.mean(dim=0)).square(), 1 - DECAY2)
+            by_target.lerp_(squares.sum(dim=0), 1 - DECAY2)
 
     @torch.no_grad()
     def _apply_masks(self) -> None:
@@ -115,9 +116,9 @@ class TorchNetwork:
             gradient = inputs.T @ errors
             first += (1 - DECAY1) * DECAY1**age * gradient
             second += (1 - DECAY2) * DECAY2**age * gradient.square()
+        shares = self.by_target[depth] / self.by_target[depth].sum().clamp(min=LEAST_ENERGY)
+        second = torch.maximum(second, torch.outer(self.by_source[depth], shares))
         seen1, seen2 = 1 - DECAY1**self.steps, 1 - DECAY2**self.steps
-        variance = self.variances[depth] / seen2 if depth else torch.ones_like(self.variances[0])
-        second = torch.maximum(second, torch.outer(variance, self.energies[depth]))
         start = -self.settings.learning_rate * (first / seen1) / ((second / seen2).sqrt() + ADAM_FLOOR)
 
         state = self.optimizer.state[weight]
