@@ -9,10 +9,10 @@ cuts:
   - methods: [stg]
     datasets: [mnist]
     params: {epochs: 4}
-  # A path at the paper's width takes hours.
+  # A path at the paper's width takes hours, and one at this width with whole stages takes 5 minutes on BASEHOCK.
   - methods: [lassonet]
-    params: {hidden: [100], multiplier: 1.1}
-  # A path is about 2,500 steps. On MNIST, mini-batches keep that count without as many passes over the rows.
+    params: {hidden: [100], multiplier: 1.1, stage_epochs: 25}
+  # On MNIST, mini-batches keep the steps of a stage without as many passes over the rows.
   - methods: [lassonet]
     datasets: [mnist]
-    params: {batch_size: 2000, dense_epochs: 10, stage_epochs: 2}
+    params: {batch_size: 2000, dense_epochs: 10, stage_epochs: 1}
