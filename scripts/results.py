@@ -7,7 +7,9 @@ from pathlib import Path
 
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.entries import is_complete
+from featsift.experiments.exhibits.formats import write_table
 from featsift.experiments.exhibits.grid import Grid
+from featsift.experiments.exhibits.table import Table
 from featsift.experiments.home import home
 from featsift.experiments.record import Record
 from featsift.experiments.runner import perform
@@ -35,6 +37,8 @@ def main() -> int:
         failures = perform(due, home(), args.jobs, lambda entry: record.add(entry, commit)).failures
         if not failures:
             record.keep_only(runs)
+    for grid in grids:
+        print(*write_table(Table(grid, record.find), ROOT / "results"), sep="\n")
     return 1 if failures else 0
 
 

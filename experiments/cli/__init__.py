@@ -1,0 +1,94 @@
+"""The ``featsift`` command. Each subcommand is a module with a ``main``, imported only when it is asked for."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from featsift.experiments.errors import UsageError, check_name
+
+_RUN_EXAMPLES = """\
+examples:
+  featsift run method=gradenfs_epoch dataset=madelon evaluator=knn 'k=[10,20]'
+  featsift run -m method=gradenfs_epoch,stg dataset=madelon seed=0,1 method.epochs=20 study=short
+
+keys: method, dataset, evaluator, protocol, budget, k, seed, study, and the parameters of the first four,
+as in method.epochs=20. "featsift list" shows the options."""
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = argparse.ArgumentParser(prog="featsift", description="Run and reproduce feature selection.")
+    commands = parser.add_subparsers(title="commands")
+
+    configs = argparse.ArgumentParser(add_help=False)
+    configs.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of your own configs")
+    work = argparse.ArgumentParser(add_help=False, parents=[configs])
+    work.add_argument("--jobs", type=_count, metavar="N", help="worker processes (default: one a core)")
+    work.add_argument("--dry-run", action="store_true", help="list what would be computed, and stop")
+
+    run = commands.add_parser(
+        "run",
+        parents=[work],
+        help="run a method, or a sweep, from Hydra overrides",
+        epilog=_RUN_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    run.add_argument("overrides", nargs="*", metavar="key=value")
+    run.add_argument("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1")
+    run.add_argument("--cfg", nargs="?", const="job", choices=["job"], help="print the config, and stop")
+
+    reproduce = commands.add_parser("reproduce", parents=[work], help="compute and draw a paper's table")
+    reproduce.add_argument("exhibit", help="such as gradenfs/table2")
+    reproduce.add_argument("--budget", default="standard", help="quick, standard (the default) or paper")
+    reproduce.add_argument("--datasets", type=_names, metavar="A,B", help="in place of the exhibit's")
+    reproduce.add_argument("--methods", type=_names, metavar="A,B", help="in place of the exhibit's")
+    reproduce.add_argument("--seeds", type=_count, metavar="N", help="use the seeds 0 to N-1")
+    reproduce.add_argument(
+        "--from-record", action="store_true", help="borrow cells from the committed record"
+    )
+
+    listing = commands.add_parser("list", parents=[configs], help="show the methods, datasets and exhibits")
+    listing.add_argument("group", nargs="?", help="only this group, such as method")
+
+    data = commands.add_parser("data", parents=[configs], help="fetch and verify datasets")
+    data.add_argument("names", nargs="*", metavar="DATASET", help="default: all")
+    data.add_argument("--no-download", action="store_true", help="verify only what is on this machine")
+
+    ui = commands.add_parser("ui", help="open the runs in MLflow")
+    ui.add_argument("--port", type=_count, default=5000)
+    return parser, dict(commands.choices)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Return 0 on success, 1 if a job or download failed, 2 for bad usage and 130 after Ctrl-C."""
+    parser, commands = _parsers()
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if command.startswith("-"):
+        parser.parse_args([command])
+    try:
+        check_name("command", command, commands)
+        args = commands[command].parse_intermixed_args(rest)
+        from featsift.datasets import DatasetError
+
+        try:
+            return import_module(f"{__name__}._{command}").main(args)
+        except (DatasetError, OSError) as error:
+            print(f"featsift: {error}", file=sys.stderr)
+            return 1
+    except UsageError as error:
+        print(f"featsift: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nStopped. Finished work is kept, and the same command goes on from there.", file=sys.stderr)
+        return 130

@@ -43,6 +43,10 @@ class Cell:
     runs: list[Run]
     cuts: list[str]
 
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.method.name, self.dataset.name
+
 
 class Grid:
     """An exhibit at a budget. ``methods``, ``datasets`` and ``seeds`` replace the exhibit's own."""

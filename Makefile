@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BUDGET ?= standard
+BIN := .venv/bin
+READY := .venv/.ready
+
+ifneq ($(wildcard ../shared/data),)
+export FEATSIFT_MIRROR ?= $(abspath ../shared/data)
+endif
+
+.PHONY: demo test lint bench ui results figures reproduce-table2 reproduce-all requirements
+
+demo: $(READY)
+	$(BIN)/python scripts/demo.py
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+test: $(READY)
+	$(BIN)/pytest
+
+# mypy needs the installed shape, in which six folders are one package.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/typed && mkdir -p build/typed/featsift
+	cd build/typed/featsift && ln -s ../../../fs/* $(addprefix ../../../,baselines configs datasets experiments results) .
+	cd build/typed && ln -s ../../scripts . && ../../$(BIN)/mypy --config-file ../../pyproject.toml \
+		--cache-dir ../../.mypy_cache -p featsift -p scripts
+
+bench: $(READY)
+	$(BIN)/python scripts/bench.py
+
+ui: $(READY)
+	$(BIN)/featsift ui
+
+reproduce-table2: reproduce-gradenfs-table2
+
+reproduce-all: $(subst /,-,$(patsubst configs/exhibit/%.yaml,reproduce-%,$(wildcard configs/exhibit/*/*.yaml)))
+
+reproduce-gradenfs-%: $(READY)
+	$(BIN)/featsift reproduce gradenfs/$* --budget $(BUDGET) $(ARGS)
+
+results: $(READY)
+	$(BIN)/python scripts/results.py $(ARGS)
+
+figures: $(READY)
+	$(BIN)/python scripts/results.py --draw-only
+
+# Pin what a fresh install of the project resolves to.
+requirements:
+	rm -rf build/pins && $(PYTHON) -m venv build/pins
+	build/pins/bin/pip install --quiet $$(grep '^torch==' requirements.txt) '.[dev]'
+	build/pins/bin/pip freeze --exclude featsift | grep -v -E '^(nvidia|cuda|triton)' | sed 's/+cpu$$//' > requirements.txt

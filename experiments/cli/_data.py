@@ -1,0 +1,32 @@
+"""``featsift data``."""
+
+import os
+import sys
+from argparse import Namespace
+
+from featsift import datasets
+from featsift.experiments.catalog import Catalog
+
+
+def main(args: Namespace) -> int:
+    catalog = Catalog(args.config_dir)
+    configs = [
+        catalog.load("dataset", name, datasets.DatasetConfig)
+        for name in args.names or catalog.options["dataset"]
+    ]
+    failed = False
+    for config in configs:
+        if args.no_download and not datasets.locate(config):
+            print(f"{config.name:16}absent")
+            continue
+        try:
+            dataset = datasets.load(config)
+        except datasets.DatasetError as error:
+            print(error, file=sys.stderr)
+            failed = True
+            continue
+        _, paths = datasets.fetch(config)
+        print(f"{config.name:16}verified  {os.path.commonpath(paths) if paths else 'built in'}")
+        if dataset.note:
+            print(f"{'':26}{dataset.note}")
+    return int(failed)

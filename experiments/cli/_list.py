@@ -1,0 +1,40 @@
+"""``featsift list``."""
+
+from argparse import Namespace
+
+from featsift.datasets import DatasetConfig
+from featsift.experiments.catalog import GROUPS, Catalog
+from featsift.experiments.errors import check_name
+from featsift.experiments.methods import Method
+
+
+def main(args: Namespace) -> int:
+    catalog = Catalog(args.config_dir)
+    groups = list(GROUPS)
+    if args.group:
+        groups = [args.group.removesuffix("s")]
+        check_name("group", groups[0], GROUPS)
+    for group in groups:
+        print(f"{group}:")
+        for name in catalog.options[group]:
+            print(f"  {name:20}{_describe(catalog, group, name, detailed=bool(args.group))}".rstrip())
+    return 0
+
+
+def _describe(catalog: Catalog, group: str, name: str, detailed: bool) -> str:
+    if group == "dataset":
+        dataset = catalog.load(group, name, DatasetConfig)
+        rows, columns = sum(dataset.keep or dataset.shape[:1]), dataset.shape[1]
+        kind = f"{dataset.classes} classes" if dataset.classes else dataset.task
+        return f"{rows} x {columns}, {kind}" + (f". {dataset.credit}" if detailed else "")
+    config = catalog.load(group, name, dict)
+    if group == "method" and detailed:
+        method = Method.from_config(config)
+        params = {
+            key: value for key, value in (method.defaults | method.params).items() if key not in ("k", "task")
+        }
+        listed = " ".join(f"{key}={value}" for key, value in params.items())
+        return f"{method.label}; {' and '.join(method.tags.tasks)}\n{'':22}{listed}"
+    if group == "exhibit":
+        return f"{config.get('title')} ({config.get('evaluator')})"
+    return config.get("label", "")

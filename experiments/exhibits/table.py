@@ -1,0 +1,132 @@
+"""An exhibit's numbers: each cell's runs summarised, beside the published figure."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from functools import cache
+from statistics import fmean, stdev
+
+import pandas as pd
+
+from featsift.experiments.entries import Entry, find_evaluation
+from featsift.experiments.evaluators import METRICS
+from featsift.experiments.exhibits.grid import Cell, Grid
+from featsift.experiments.record import shipped_results
+from featsift.experiments.runs import Run
+
+BORROWED = "Taken from the committed record, and not computed on this machine."
+
+
+@dataclass(frozen=True)
+class Result:
+    """A cell's test scores. Without any, the first of ``notes`` says why."""
+
+    cell: Cell
+    scores: list[float]
+    notes: list[str]
+    published_mean: float | None
+    published_std: float | None
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
+
+    @property
+    def std(self) -> float | None:
+        return stdev(self.scores) if len(self.scores) > 1 else None
+
+
+class Table:
+    """A grid filled by ``find``, which gives a run's entry. ``borrowed`` holds (method, dataset) names."""
+
+    def __init__(
+        self, grid: Grid, find: Callable[[Run], Entry | None], borrowed: Container[tuple[str, str]] = ()
+    ) -> None:
+        self.grid = grid
+        self.results: dict[tuple[str, str], Result] = {}
+        for cell in grid.cells:
+            scores, notes = _gather(cell, find)
+            notes += [BORROWED] * (cell.place in borrowed)
+            notes += [f"Cut: {'; '.join(cell.cuts)}."] if cell.cuts else []
+            method = grid.config.published_as.get(cell.method.name, cell.method.name)
+            key = grid.paper, grid.config.published or grid.table, cell.dataset.name, method
+            self.results[cell.place] = Result(cell, scores, notes, *_published().get(key, (None, None)))
+
+    def row(self, method: str) -> list[Result]:
+        return [self.results[method, dataset.name] for dataset in self.grid.datasets]
+
+    def caption(self) -> str:
+        grid = self.grid
+        metrics = sorted({METRICS[dataset.task] for dataset in grid.datasets})
+        scored = " or ".join(
+            {"accuracy": "accuracy in percent", "mae": "mean absolute error"}[m] for m in metrics
+        )
+        others = [f"{each.label} {grid.k(each)}" for each in grid.datasets if grid.k(each) != grid.config.k]
+        sentences = [
+            f"{grid.config.title}: test {scored} of {grid.evaluator.label} on the best {grid.config.k} columns"
+            + (f" ({', '.join(others)})." if others else "."),
+            f"Mean ± sample standard deviation over {grid.seeds} seeds." if grid.seeds > 1 else "One seed.",
+            "Published figures are in parentheses.",
+            f"Budget: {grid.budget.name}.",
+        ]
+        if grid.seeds < grid.config.seeds:
+            sentences.append(f"Cut: {grid.seeds} of {grid.config.seeds} seeds.")
+        if grid.protocol.max_train_rows:
+            sentences.append(f"Cut: at most {grid.protocol.max_train_rows} training rows.")
+        return " ".join(sentences)
+
+    def footnotes(self) -> dict[str, int]:
+        """Each distinct note of a cell, numbered in reading order."""
+        rows = (self.row(method.name) for method in self.grid.methods)
+        notes = dict.fromkeys(note for row in rows for result in row for note in result.notes)
+        return {note: number for number, note in enumerate(notes, start=1)}
+
+    def frame(self) -> pd.DataFrame:
+        columns = defaultdict(list)
+        grid = self.grid
+        for result in (result for method in grid.methods for result in self.row(method.name)):
+            method, dataset = result.cell.method, result.cell.dataset
+            values = {
+                "paper": grid.paper,
+                "table": grid.table,
+                "dataset": dataset.name,
+                "method": method.name,
+                "evaluator": grid.evaluator.name,
+                "metric": METRICS[dataset.task],
+                "k": "" if method.tags.yields == "all" else grid.k(dataset),
+                "setting": "",
+                "mean": result.mean,
+                "std": result.std,
+                "runs": len(result.scores),
+                "budget": grid.budget.name,
+                "published_mean": result.published_mean,
+                "published_std": result.published_std,
+                "note": " ".join(result.notes),
+            }
+            for name, value in values.items():
+                columns[name].append(value)
+        return pd.DataFrame(columns).round(4)
+
+
+def _gather(cell: Cell, find: Callable[[Run], Entry | None]) -> tuple[list[float], list[str]]:
+    """A cell has all of its runs, on one copy of the data, or it has a reason."""
+    if reason := cell.runs[0].skipped:
+        return [], [f"Skipped: {reason}."]
+    entries = [find(run) for run in cell.runs]
+    found = [find_evaluation(entry, run.feasible[0]) for entry, run in zip(entries, cell.runs, strict=True)]
+    scores = [evaluation["test"] for evaluation in found if evaluation]
+    if len(scores) < len(cell.runs):
+        return [], [f"Missing: only {len(scores)} of {len(cell.runs)} runs have finished."]
+    copies = {entry["data"]: entry["data_note"] for entry in entries if entry}
+    if len(copies) > 1:
+        return [], ["Missing: the runs were made on different copies of the data."]
+    return scores, [note for note in copies.values() if note]
+
+
+@cache
+def _published() -> dict[tuple[str, ...], tuple[float | None, float | None]]:
+    figures = pd.read_csv(shipped_results() / "published.csv")
+    figures = figures.astype(object).where(figures.notna(), None)
+    return {
+        (row.paper, row.table, row.dataset, row.method): (row.mean, row.std) for row in figures.itertuples()
+    }
