@@ -67,6 +67,7 @@ def test_hier_prox_agrees_with_the_lassonet_package(step, M):
 def test_lassonet_drops_an_interaction_last(xor, batch_size):
     selector = LassoNet(k=2, hidden=[32], multiplier=1.2, batch_size=batch_size, random_state=0)
     assert set(selector.fit(*xor).order_[:2]) == {3, 11}
+    assert len(set(selector.scores_)) == 20
 
 
 def test_lassonet_keeps_its_constraint_along_a_path_that_ends_empty(xor):

@@ -1,0 +1,133 @@
+import json
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from featsift import GradEnFS
+from featsift.baselines import Fisher
+from featsift.experiments import fingerprints, jobs
+from featsift.experiments.errors import UsageError
+from featsift.experiments.keys import Keys
+from featsift.experiments.planner import make_plan
+from featsift.experiments.progress import Progress
+from featsift.experiments.store import Store, replacing
+
+TINY = ("method.hidden=[8]", "method.epochs=1", "k=3")
+
+
+@pytest.fixture
+def work(home):
+    """Do the missing jobs in this process, and count them by stage."""
+
+    def do(runs):
+        store = Store(home)
+        plan = make_plan(runs, store)
+        for job in plan.jobs.values():
+            jobs.execute(job, store)
+        return Counter(job.stage for job in plan.jobs.values())
+
+    return do
+
+
+def test_read_outs_share_one_training(sweep, work):
+    assert work(sweep("method=gradenfs_epoch,qs", *TINY)) == {"training": 1, "selection": 2, "evaluation": 2}
+    assert work(sweep("method.beta=0.5,1", *TINY)) == {"selection": 2, "evaluation": 2}
+    assert work(sweep("method.alpha=0.5", *TINY))["training"] == 1
+
+
+def test_another_k_or_evaluator_reuses_the_selection(sweep, work):
+    work(sweep("method=fisher", "k=3"))
+    assert work(sweep("method=fisher", "k=3", "study=other")) == {}
+    assert work(sweep("method=fisher", "k=[3,9]", "evaluator=svm,knn")) == {"evaluation": 3}
+    assert work(sweep("method=fisher", "k=3", "evaluator.C=5")) == {"evaluation": 1}
+
+
+def test_greedy_picks_are_extended_only_when_too_few(sweep, work):
+    work(sweep("method=cmim", "k=5"))
+    assert work(sweep("method=cmim", "k=3")) == {"evaluation": 1}
+    assert work(sweep("method=cmim", "k=[3,5,8]")) == {"selection": 1, "evaluation": 1}
+
+
+def test_an_order_that_is_too_short_is_never_scored(sweep, work, home):
+    *_, evaluation = make_plan(sweep("method=cmim", "k=8"), Store(home)).jobs.values()
+    work(sweep("method=cmim", "k=3"))
+    with pytest.raises(RuntimeError, match="only 3 columns"):
+        jobs.execute(evaluation, Store(home))
+
+
+def test_time_left_goes_by_the_most_alike_jobs(sweep, home):
+    planned = list(make_plan(sweep("method=fisher,rfs", "k=3", "seed=[0,1,2]"), Store(home)).jobs.values())
+    with Progress(planned, workers=2) as progress:
+        for job, seconds in zip(planned, [1, 2, 100], strict=False):
+            progress.finish(job, seconds)
+        assert progress.seconds_left() == (2 * 1 + 2 * 100 + 5 * 2) / 2
+
+
+def test_on_a_fixed_split_the_seed_counts_only_where_it_is_drawn_on(sweep, work):
+    fixed = ("protocol=gradenfs", "dataset.provided_train=300", "seed=[0,1]", "k=3")
+    assert work(sweep("method=fisher", *fixed)) == {"selection": 1, "evaluation": 1}
+    assert work(sweep("method=fisher", "evaluator=extra_trees", *fixed)) == {"evaluation": 2}
+    assert work(sweep("method=random", *fixed)) == {"selection": 2, "evaluation": 2}
+
+
+def test_other_data_rows_or_parameters_have_other_keys(sweep):
+    (run,) = sweep("method=cmim")
+    others = [replace(run, seed=1), replace(run, fold=1), *sweep("method=cmim", "method.bins=3")]
+    others += sweep("method=cmim", "protocol.test_fraction=0.3")
+    keys = [Keys.of(run, "other data"), *(Keys.of(each, "data") for each in [run, *others])]
+    assert len({each.selection for each in keys}) == 6
+
+
+@pytest.mark.parametrize(("edit", "changes"), [("\nEDITED = 1\n", True), ("\n# a comment\n", False)])
+def test_editing_an_engine_changes_only_its_methods_code(monkeypatch, tmp_path, edit, changes):
+    def digests():
+        for cached in (fingerprints.code_digest, fingerprints.module_digest, fingerprints._tree):
+            cached.cache_clear()
+        return fingerprints.code_digest(GradEnFS), fingerprints.code_digest(Fisher)
+
+    before, source, edited = digests(), fingerprints._source, tmp_path / "tiles.py"
+    edited.write_bytes(source("featsift.sparse.tiles").read_bytes() + edit.encode())
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            fingerprints, "_source", lambda name: edited if name.endswith(".tiles") else source(name)
+        )
+        after = digests()
+    assert digests() == before
+    assert (after[0] != before[0], after[1] != before[1]) == (changes, False)
+
+
+def test_the_selector_sees_training_rows_only_and_predictions_are_kept(sweep, work, home):
+    (run,) = runs = sweep("method=fisher", "k=3")
+    work(runs)
+    store, dataset = Store(home), jobs.datasets.load(run.dataset)
+    keys, train = Keys.of(run, dataset.digest), run.protocol.split(dataset, 0).train
+    selection, (evaluation,) = store.arrays("selection", keys.selection), keys.evaluations
+    np.testing.assert_allclose(selection["scores"], Fisher().fit(dataset.X[train], dataset.y[train]).scores_)
+    hits = store.arrays("evaluation", evaluation)["test"] == selection["test_truth"]
+    assert store.meta("evaluation", evaluation)["test"] == pytest.approx(100 * hits.mean())
+
+
+def test_a_truncated_file_is_made_again(sweep, work, home):
+    runs = sweep("method=fisher", "k=3")
+    work(runs)
+    (path,) = (home / "store/selection").rglob("*.npz")
+    path.write_bytes(path.read_bytes()[:200])
+    assert work(runs) == {"selection": 1}
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "file"
+    path.write_text("old")
+    with pytest.raises(OSError, match="full"), replacing(path) as temporary:
+        temporary.write_text("ha")
+        raise OSError("full")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_newer_store_is_refused(home):
+    (home / "store").mkdir(parents=True)
+    (home / "store/format.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(UsageError, match="format 99"):
+        Store(home)

@@ -1,0 +1,107 @@
+import pytest
+
+from featsift.experiments.budgets import Budget
+from featsift.experiments.catalog import Catalog
+from featsift.experiments.cli import main
+from featsift.experiments.errors import UsageError
+from featsift.experiments.methods import Method
+
+
+def test_every_key_has_a_default(sweep):
+    (run,) = sweep()
+    assert run.label == "gradenfs_epoch digits seed=0"
+    assert run.method.params == {"update": "epoch"}
+
+
+def test_evaluators_and_ks_share_a_run(sweep):
+    runs = sweep("method=glob(*mim)", "evaluator=svm,knn", "k=5,10", "seed=range(2)")
+    assert [run.label for run in runs] == [f"{m} digits seed={s}" for m in ("cmim", "mim") for s in (0, 1)]
+    assert {(each.evaluator.name, each.k) for each in runs[0].trials} == {
+        (e, k) for e in ("svm", "knn") for k in (5, 10)
+    }
+
+
+def test_cv_makes_a_run_for_each_seed_and_fold(sweep):
+    runs = sweep("protocol=cv", "protocol.folds=3", "seed=[4,5]")
+    assert [(run.seed, run.fold) for run in runs] == [(seed, fold) for seed in (4, 5) for fold in range(3)]
+
+
+def test_an_override_beats_a_budget(sweep):
+    (cut,) = sweep("dataset=madelon", "budget=quick")
+    (own,) = sweep("dataset=madelon", "budget=quick", "method.epochs=100", "protocol.max_train_rows=null")
+    assert (cut.method.params, cut.protocol.max_train_rows) == (
+        {"update": "epoch", "epsilon": 1, "epochs": 10},
+        500,
+    )
+    assert (own.method.params["epochs"], own.method.params["epsilon"], own.protocol.max_train_rows) == (
+        100,
+        1,
+        None,
+    )
+
+
+def test_unfit_pairs_are_skipped_with_a_reason(sweep):
+    fisher, lasso = sweep("method=fisher,lasso", "dataset=diabetes", "k=[5,11]")
+    assert (fisher.feasible, fisher.skipped) == ([], "fisher does not do regression")
+    assert ([each.k for each in lasso.feasible], lasso.skipped) == (
+        [5],
+        "K=11 exceeds the 10 columns of diabetes",
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run -m method=fisher,lasonet", "Did you mean lassonet"),
+        ("run dataset=Madelon", "Did you mean madelon"),
+        ("run method.epohcs=3", "Did you mean epochs"),
+        ("run +method.epohcs=3", "Did you mean epochs"),
+        ("run -m method=stg,fisher method.epochs=3", "Unknown fisher parameter 'epochs'"),
+        ("run method.epochs=many", "'epochs' parameter of GradEnFS must be an int"),
+        ("run method.k=3", "k= gives K"),
+        ("run evaluator.kernal=rbf", "Did you mean kernel"),
+        ("run evaluator.C=-1", "'C' parameter"),
+        ("run seeds=1", "Did you mean seed"),
+        ("run protocol.fold=3", "Did you mean folds"),
+        ("run protocol.folds=many", "could not be converted to Integer"),
+        ("run protocol.test_fraction=20", "between 0 and 1"),
+        ("run k=[5,0]", "k must be a whole number"),
+        ("run seed=0,1", "needs -m"),
+        ("run -m hydra/launcher=joblib", "--jobs N"),
+        ("run method", "missing EQUAL"),
+        ("run k=100", "K=100 exceeds the 64 columns"),
+        ("reproduce table2", "Did you mean gradenfs/table2"),
+        ("reproduce gradenfs/table2 --methods fisher,cmin", "Did you mean cmim"),
+        ("reproduce gradenfs/table2 --budget quik", "Did you mean quick"),
+        ("data madalon", "Did you mean madelon"),
+        ("reprodce", "Did you mean reproduce"),
+        ("ui", "There are no runs"),
+    ],
+)
+def test_mistakes_are_refused_before_any_work(command, message, capsys, home):
+    assert main(command.split()) == 2
+    assert message in capsys.readouterr().err
+    assert not home.exists()
+
+
+def test_a_users_config_cannot_hide_behind_one_of_ours(user_folder):
+    (user_folder / "method/fisher.yaml").write_text("name: fisher")
+    with pytest.raises(UsageError, match="built-in's name"):
+        Catalog(user_folder)
+
+
+def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
+    catalog = Catalog()
+    methods = {
+        name: Method.from_config(catalog.load("method", name, dict)) for name in catalog.options["method"]
+    }
+    assert all(method.name == name for name, method in methods.items())
+    for name in catalog.options["budget"]:
+        budget = catalog.load("budget", name, Budget)
+        for rule in budget.settings + budget.cuts:
+            assert set(rule.datasets or []) <= set(catalog.options["dataset"])
+            for method in rule.methods:
+                methods[method].with_params(rule.params).check()
+    standard = catalog.load("budget", "standard", Budget)
+    assert {method for rule in standard.cuts for method in rule.methods} == {"stg", "lassonet"}
+    assert standard.describe_cuts(methods["stg"], "usps") == ["epochs 30 instead of 100"]

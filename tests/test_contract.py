@@ -1,0 +1,177 @@
+"""What every selector promises. A method joins by having a config."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.datasets import load_wine
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from featsift.experiments.catalog import Catalog
+from featsift.experiments.methods import Method
+
+CATALOG = Catalog()
+METHODS = {name: Method.from_config(CATALOG.load("method", name, dict)) for name in CATALOG.options["method"]}
+BLIND = {"random", "all_features"}
+SMALL = {"hidden": (16,), "epsilon": 3, "epochs": 3, "multiplier": 3, "dense_epochs": 5, "stage_epochs": 2}
+ENOUGH = {"epochs": 60, "learning_rate": 0.01, "multiplier": 1.3, "dense_epochs": 60, "stage_epochs": 10}
+GOLDEN = Path(__file__).with_name("golden.json")
+
+each_method = pytest.mark.parametrize("name", METHODS)
+
+
+def small(name, k=3, **more):
+    method = METHODS[name]
+    params = {key: value for key, value in (SMALL | more).items() if key in method.defaults}
+    return method.with_params(params).build(k, "auto", seed=0)
+
+
+@pytest.fixture
+def data():
+    """Columns 2 and 7 tell the class."""
+    X = np.random.default_rng(0).standard_normal((200, 9))
+    return X, np.where(X[:, 2] + X[:, 7] > 0, 1, -1)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@parametrize_with_checks([small(name, k=1) for name in METHODS])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@each_method
+def test_order_scores_and_transform_agree(name, data):
+    X, y = data
+    before = X.copy()
+    selector = small(name).fit(X, y)
+    order, scores, kept = selector.order_, selector.scores_, 9 if name == "all_features" else 3
+    assert len(set(order)) == len(order) >= kept
+    assert scores.shape == (9,) and np.isfinite(scores).all()
+    assert (np.diff(scores[order]) <= 0).all()
+    assert (np.delete(scores, order) <= scores[order[-1]]).all()
+    np.testing.assert_array_equal(selector.transform(X), X[:, np.sort(order[:kept])])
+    np.testing.assert_array_equal(X, before)
+    assert selector.task_ == "classification"
+    assert not hasattr(selector, "ranking_")
+
+
+@pytest.mark.parametrize("name", sorted(METHODS.keys() - BLIND))
+def test_finds_the_signal_whatever_the_units(name, data):
+    X, y = data
+    rescaled = X * np.logspace(-6, 6, 9) + np.logspace(-6, 6, 9) * 1000
+    assert set(small(name, **ENOUGH).fit(rescaled, y).order_[:2]) == {2, 7}
+
+
+@pytest.mark.parametrize("name", sorted(METHODS.keys() - BLIND))
+def test_regression_works_or_is_refused(name, data):
+    X, _ = data
+    selector, y = small(name, **ENOUGH), 1e6 * (X[:, 2] + X[:, 7]) + 1e9
+    if "regression" in get_tags(selector).tasks:
+        assert set(selector.fit(X, y).order_[:2]) == {2, 7}
+        assert selector.task_ == "regression"
+    else:
+        with pytest.raises(ValueError, match="supports only classification"):
+            selector.fit(X, y)
+
+
+@each_method
+def test_noise_duplicates_and_constants_give_a_complete_order(name):
+    rng = np.random.default_rng(1)
+    noise = rng.standard_normal((30, 4))
+    X = np.column_stack([np.full(30, 0.1), noise, noise[:, :2], np.zeros(30)])
+    with (
+        pytest.warns(UserWarning, match="k=20 exceeds the 8 columns")
+        if name != "all_features"
+        else np.errstate()
+    ):
+        selector = small(name, k=20).fit(X, rng.integers(3, size=30))
+    assert sorted(selector.order_) == list(range(8))
+    assert selector.order_[-2:].tolist() == [0, 7]
+    assert selector.get_support().all()
+
+
+@each_method
+def test_text_labels_and_unlabelled_rows_change_nothing(name, data):
+    X, y = data
+    labels = [*np.where(y > 0, "yes", "no").tolist(), None, np.nan]
+    padded = np.vstack([X, np.full((2, 9), 50)])
+    np.testing.assert_array_equal(small(name).fit(padded, labels).scores_, small(name).fit(X, y).scores_)
+
+
+@each_method
+def test_frames_keep_their_names_and_match_rows_by_position(name, data):
+    X, y = data
+    frame = pd.DataFrame(X, columns=list("abcdefghi"))
+    selector = small(name).set_output(transform="pandas").fit(frame, pd.Series(y, index=range(200, 0, -1)))
+    expected = frame.columns[small(name).fit(X, y).get_support()].tolist()
+    assert selector.get_feature_names_out().tolist() == selector.transform(frame).columns.tolist() == expected
+
+
+@each_method
+def test_a_larger_k_extends_the_order(name, data):
+    short, long = (small(name, k=k).fit(*data).order_ for k in (2, 7))
+    assert long[: len(short)].tolist() == short.tolist()
+
+
+@pytest.mark.parametrize(
+    "name", [n for n, m in METHODS.items() if "random_state" not in m.defaults and n not in BLIND]
+)
+def test_deterministic_methods_ignore_column_order(name, data):
+    X, y = data
+    shuffle = np.random.default_rng(0).permutation(9)
+    assert (
+        shuffle[small(name).fit(X[:, shuffle], y).order_[:3]].tolist()
+        == small(name).fit(X, y).order_[:3].tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, method in METHODS.items() if "random_state" in method.defaults]
+)
+def test_the_seed_matters(name, data):
+    first = small(name)
+    assert not np.array_equal(
+        first.fit(*data).scores_, clone(first).set_params(random_state=1).fit(*data).scores_
+    )
+
+
+def test_k_can_be_tuned_in_a_pipeline(data):
+    search = GridSearchCV(make_pipeline(small("fisher"), LogisticRegression()), {"fisher__k": [1, 2]}, cv=2)
+    assert search.fit(*data).best_params_ == {"fisher__k": 2}
+
+
+def outputs():
+    X, y = load_wine(return_X_y=True)
+    return {
+        name: {"revision": method.cls.revision, "scores": small(name, k=6).fit(X, y).scores_.tolist()}
+        for name, method in METHODS.items()
+    }
+
+
+def test_a_seed_fixes_the_result_across_processes():
+    environment = os.environ | {"PYTHONHASHSEED": "12345"}
+    printed = subprocess.check_output([sys.executable, __file__], env=environment)
+    assert json.loads(printed) == outputs()
+
+
+@each_method
+def test_a_change_of_behaviour_comes_with_a_new_revision(name):
+    """For a change that is meant: raise the revision, and save this script's output as golden.json."""
+    golden = json.loads(GOLDEN.read_text())[name]
+    assert METHODS[name].cls.revision == golden["revision"]
+    scores = small(name, k=6).fit(*load_wine(return_X_y=True)).scores_
+    np.testing.assert_allclose(scores, golden["scores"], rtol=1e-3, atol=1e-6)
+
+
+if __name__ == "__main__":
+    print("{\n" + ",\n".join(f'"{name}": {json.dumps(each)}' for name, each in outputs().items()) + "\n}")

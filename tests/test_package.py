@@ -1,0 +1,86 @@
+import ast
+import doctest
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = ["fs", "baselines", "datasets", "experiments", "configs", "results"]
+
+
+def test_the_wheel_holds_every_module_and_config(tmp_path):
+    source = tmp_path / "source"
+    for folder in FOLDERS:
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    expected = {
+        str(Path("featsift", "" if folder == "fs" else folder, path.relative_to(source / folder)))
+        for folder in FOLDERS
+        for path in (source / folder).rglob("*")
+        if path.suffix in (".py", ".yaml", ".jsonl", ".typed") or path.name == "published.csv"
+    }
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=source, check=True)
+    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info" not in name} == expected
+
+
+@pytest.mark.parametrize(
+    ("statement", "unwanted"),
+    [
+        ("import featsift.baselines, featsift.experiments.cli", {"numpy", "hydra"}),
+        (
+            "from featsift import GradEnFS; from featsift.baselines import Fisher",
+            {"torch", "mlflow", "openml"},
+        ),
+        ("import featsift.experiments.cli._run", {"torch", "mlflow", "openml"}),
+    ],
+)
+def test_imports_are_lazy(statement, unwanted):
+    script = f"{statement}; import sys; print(*sys.modules)"
+    assert not unwanted & set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("fs", "baselines|datasets|experiments"),
+        ("baselines", "datasets|experiments"),
+        ("datasets", "(?!datasets)"),
+    ],
+)
+def test_layers_import_only_downward(folder, forbidden):
+    nodes = (
+        node for path in (ROOT / folder).rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))
+    )
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    assert modules
+    assert not [module for module in modules if re.match(rf"featsift\.({forbidden})", module)]
+
+
+@pytest.mark.parametrize("module", ["featsift._gradenfs", "featsift.baselines._fisher"])
+def test_docstring_examples(module):
+    failed, tried = doctest.testmod(import_module(module))
+    assert tried and not failed
+
+
+def test_readme_example():
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL
+    )
+    names = {}
+    exec(example, names)
+    assert names["reduced"].shape == (569, 5)
+
+
+def test_demo(tmp_path):
+    printed = subprocess.check_output([sys.executable, ROOT / "scripts/demo.py"], text=True)
+    assert "gradenfs_epoch" in printed
+    assert (tmp_path / "home/output/demo.png").read_bytes().startswith(b"\x89PNG")
+    assert not (tmp_path / "cache").exists()
