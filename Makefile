@@ -53,4 +53,4 @@ figures: $(READY)
 requirements:
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
 	build/pins/bin/pip install --quiet $$(grep '^torch==' requirements.txt) '.[dev]'
-	build/pins/bin/pip freeze --exclude featsift | grep -v -E '^(nvidia|cuda|triton)' | sed 's/+cpu$$//' > requirements.txt
+	build/pins/bin/pip freeze --all --exclude featsift --exclude pip | grep -v -E '^(nvidia|cuda|triton)' | sed 's/+cpu$$//' > requirements.txt

@@ -199,4 +199,6 @@ class LassoNet(Selector):
                 vanished_at[alive] = penalty
                 alive &= norms > 0
                 last_norms[alive] = norms[alive]
-        return Ranking.by_score(vanished_at, last_norms)
+        # Up to half a stage more for larger skip weights, so that no score reaches the next stage's.
+        extra = self.multiplier ** (last_norms / (2 * last_norms.max()))
+        return Ranking.by_score(vanished_at * extra, last_norms)

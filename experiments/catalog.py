@@ -45,7 +45,7 @@ class Catalog:
                     raise UsageError(f"{user_folder / group / name}.yaml has a built-in's name. Rename it.")
                 options.append(name)
 
-    def compose(self, config_name: str, overrides: Sequence[str] = ()) -> DictConfig:
+    def compose(self, config_name: str | None, overrides: Sequence[str] = ()) -> DictConfig:
         if self.user_folder:
             folder = str(self.user_folder.resolve()).replace("'", r"\'")
             overrides = [*overrides, f"hydra.searchpath=['file://{folder}']"]
@@ -55,7 +55,8 @@ class Catalog:
     def load(self, group: str, name: str, schema: type[T]) -> T:
         """One option of a group, as a checked dataclass or as a ``dict``."""
         check_name(group, name, self.options[group])
-        node = self.compose(f"{group}/{name}")[group]
+        folder, _, option = f"{group}/{name}".rpartition("/")
+        node = self.compose(None, [f"+{folder}='{option}'"])[group]
         with config_errors():
             typed: Any = node if schema is dict else OmegaConf.merge(OmegaConf.structured(schema), node)
             return cast(T, OmegaConf.to_object(typed))

@@ -1,4 +1,4 @@
-"""An entry is a run's results as plain JSON values. Tables, MLflow and the committed record all read entries."""
+"""An entry is a run's results as JSON values. Tables, MLflow and the committed record all read entries."""
 
 from typing import Any
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from featsift.datasets import Dataset
 from featsift.experiments.errors import UsageError, check_name
@@ -55,7 +56,7 @@ class Evaluator:
     def build(self, task: str, seed: int) -> Any:
         predictor = import_class(self.targets[task])()
         # SVC has a random_state, but draws from it only to fit probabilities.
-        if "random_state" in predictor.get_params() and not hasattr(predictor, "kernel"):
+        if "random_state" in predictor.get_params() and not isinstance(predictor, SVC):
             predictor.set_params(random_state=seed)
         return predictor.set_params(**self.params)
 
@@ -63,7 +64,7 @@ class Evaluator:
 def evaluate(
     predictor: Any, dataset: Dataset, split: Split, columns: NDArray[Any]
 ) -> tuple[dict[str, float], dict[str, NDArray[Any]]]:
-    """Fit a scaler and the predictor on the training rows. Return scores and predictions for the other parts."""
+    """Fit a scaler and the predictor on the training rows. Score and predict the other parts."""
 
     def table(rows: NDArray[Any]) -> NDArray[np.float64]:
         return dataset.X[np.ix_(rows, np.sort(columns))].astype(np.float64)

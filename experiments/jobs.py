@@ -41,7 +41,7 @@ def execute(job: Job, store: Store) -> None:
     """Compute one stage. Its source must be in the store."""
     run, dataset = job.run, _dataset(job)
     split = run.protocol.split(dataset, run.seed, run.fold)
-    started = time.process_time()  # a worker has one thread, and this is not inflated by a busy machine
+    started = time.process_time()  # unlike the clock, this is not inflated by a busy machine
     meta, arrays = (_evaluate if job.evaluator else _select)(job, store, dataset, split)
     meta |= {
         "source": job.source,
@@ -69,11 +69,12 @@ def _select(job: Job, store: Store, dataset: datasets.Dataset, split: Split) -> 
     """A training or a selection. The selector sees the training rows alone."""
     run = job.run
     selector = run.method.build(job.k, dataset.task, run.seed)
+    kind: type = type(selector)
     X, y = dataset.X[split.train], dataset.y[split.train]
     meta: Meta = {
         "class": run.method.target,
         "params": selector.get_params(),
-        "code": code_digest(type(selector)),
+        "code": code_digest(kind),
         "data": job.data,
         "data_note": dataset.note,
     }
@@ -94,6 +95,8 @@ def _select(job: Job, store: Store, dataset: datasets.Dataset, split: Split) -> 
 def _evaluate(job: Job, store: Store, dataset: datasets.Dataset, split: Split) -> tuple[Meta, Readouts]:
     assert job.evaluator and job.source
     columns = store.arrays("selection", job.source)["order"][: job.k]
+    if len(columns) < job.k:  # a sweep with a smaller K may have written a greedy method's picks since
+        raise RuntimeError(f"The stored order has only {len(columns)} columns. Run the command again.")
     scores, predictions = evaluate(job.evaluator.build(dataset.task, job.run.seed), dataset, split, columns)
     meta = {"class": job.evaluator.targets[dataset.task], "params": job.evaluator.params, "k": job.k}
     return meta | {"metric": METRICS[dataset.task], **scores}, predictions

@@ -25,7 +25,7 @@ class Keys:
 
         task = run.dataset.task
         selector = run.method.build(1, task, run.seed)  # any K reads the same order
-        kind = type(selector)
+        kind: type = type(selector)
         selection = digest(rows, kind.__qualname__, code_digest(kind), selector.get_params())
         training = None
         if isinstance(selector, StagedSelector):

@@ -1,8 +1,9 @@
 """Executing jobs in worker processes."""
 
 import signal
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 
@@ -23,36 +24,38 @@ class Blocked(Exception):
     """A job was not started, because the one it needs has failed."""
 
 
-def launch(jobs: dict[str, Job], store: Store, workers: int) -> Iterator[tuple[Job, BaseException | None]]:
-    """Yield each job as it ends, with its error if it failed. Closing the iterator kills the workers.
+def launch(
+    jobs: dict[str, Job], store: Store, workers: int
+) -> Generator[tuple[Job, float, BaseException | None], None, None]:
+    """Yield each job as it ends, with its seconds and any error. Closing the iterator kills the workers.
 
     Each worker has a pool of its own, so that one which dies takes only its own job with it.
     """
     waiting, failed = dict(jobs), set()
-    running: dict[Future[None], tuple[Job, ProcessPoolExecutor]] = {}
+    running: dict[Future[None], tuple[Job, ProcessPoolExecutor, float]] = {}
     idle: list[ProcessPoolExecutor] = []
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "A worker stopped while")  # loky renews workers that have grown
         while waiting or running:
-            busy = {job.key for job, _ in running.values()}
+            busy = {job.key for job, *_ in running.values()}
             for job in list(waiting.values()):
                 if len(running) == workers:
                     break
                 if job.source in failed:
                     failed.add(waiting.pop(job.key).key)
-                    yield job, Blocked()
+                    yield job, 0, Blocked()
                 elif job.source not in waiting and job.source not in busy:
                     pool = idle.pop() if idle else _start_worker(stack)
-                    running[pool.submit(execute, job, store)] = waiting.pop(job.key), pool
+                    running[pool.submit(execute, job, store)] = waiting.pop(job.key), pool, time.monotonic()
                     busy.add(job.key)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job, pool = running.pop(future)
+                job, pool, started = running.pop(future)
                 if error := future.exception():
                     failed.add(job.key)
                 if not isinstance(error, BrokenProcessPool):
                     idle.append(pool)
-                yield job, error
+                yield job, time.monotonic() - started, error
 
 
 def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:

@@ -1,6 +1,5 @@
 """Carrying out a plan: progress, failures, and passing on each run as it ends."""
 
-import sys
 import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -9,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from loky import cpu_count
-from tqdm import tqdm
 
 from featsift.experiments.entries import Entry, describe, identity, read_entry
 from featsift.experiments.fingerprints import digest
@@ -17,6 +15,7 @@ from featsift.experiments.jobs import Job
 from featsift.experiments.keys import Keys
 from featsift.experiments.launcher import Blocked, launch
 from featsift.experiments.planner import Plan, make_plan
+from featsift.experiments.progress import Progress, say
 from featsift.experiments.runs import Run
 from featsift.experiments.store import Store
 from featsift.experiments.tracking import Tracker
@@ -28,11 +27,6 @@ class Outcome:
 
     results: list[tuple[Run, Entry]] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
-
-
-def say(message: str) -> None:
-    """Print to stderr, above any progress bar."""
-    tqdm.write(message, file=sys.stderr)
 
 
 def summarize(plan: Plan) -> str:
@@ -61,34 +55,20 @@ def perform(
         if not awaited[index]:
             collector.end_run(run, keys)
 
+    workers = workers or cpu_count()
     with (
-        closing(launch(plan.jobs, store, workers or cpu_count())) as ended,
-        tqdm(
-            total=sum(map(_weight, plan.jobs.values())),
-            bar_format="{percentage:3.0f}% |{bar:20}| {elapsed} gone, about {remaining} left{postfix}",
-            smoothing=0,
-            miniters=1,
-            mininterval=0.2 if sys.stderr.isatty() else 30,
-            disable=not plan.jobs,
-        ) as progress,
+        closing(launch(plan.jobs, store, workers)) as ended,
+        Progress(plan.jobs.values(), workers) as progress,
     ):
-        for count, (job, error) in enumerate(ended, start=1):
+        for job, seconds, error in ended:
             if error and not isinstance(error, Blocked):
                 collector.fail(job, error)
-            progress.set_postfix_str(f"{count} of {len(plan.jobs)} jobs", refresh=False)
-            progress.update(_weight(job))
+            progress.finish(job, seconds)
             for index in waiting[job.key]:
                 awaited[index].remove(job.key)
                 if not awaited[index]:
                     collector.end_run(*plan.runs[index])
     return collector.outcome
-
-
-def _weight(job: Job) -> int:
-    """A rough cost, for the time left. Selecting takes much longer than scoring, except on tall tables."""
-    rows = sum(job.run.dataset.keep or job.run.dataset.shape[:1])
-    rows = min(rows, job.run.protocol.max_train_rows or rows)
-    return int(rows**1.5 / 250) + 1 if job.source else rows
 
 
 class _Collector:

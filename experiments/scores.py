@@ -7,7 +7,7 @@ from featsift.experiments.runs import Run
 
 
 def score_frame(results: list[tuple[Run, Entry]]) -> pd.DataFrame:
-    """One row an evaluation. ``setting`` names the parameters in which runs of one method and dataset differ."""
+    """One row an evaluation. ``setting`` names what differs between runs of one method and dataset."""
     settings = [
         run.method.params
         | {f"protocol.{key}": value for key, value in run.protocol.spec().items()}

@@ -62,6 +62,8 @@ def _choices(catalog: Catalog, override: Override, multirun: bool) -> list[str]:
     """Check one override's names, and give a plain override for each value that it sweeps."""
     key = override.key_or_group
     section, _, setting = key.partition(".")
+    if key.startswith("hydra"):
+        raise UsageError(f"{key} has no effect: featsift launches the jobs itself. --jobs N sets how many.")
     check_name("setting", section, (each.name for each in fields(RunConfig)))
     if setting and section in _SECTIONS:
         check_name(f"{section} setting", setting.split(".")[0], (f.name for f in fields(_SECTIONS[section])))

@@ -1,4 +1,4 @@
-"""Mirroring runs into MLflow: a study is an experiment, and a selection is a run with metrics stepped by K."""
+"""Mirroring runs into MLflow: a study is an experiment, and a selection a run with metrics stepped by K."""
 
 import os
 import re
@@ -46,7 +46,7 @@ class Tracker:
         with self._lock:  # two processes that create the database at once crash
             self._client = MlflowClient(uri)
         self._experiments: dict[str, str] = {}
-        self._states: dict[str, str | None] = {}
+        self._states: dict[str | None, str | None] = {}
 
     def log(self, key: str, run: Run, entry: Entry | None, error: str | None) -> None:
         """Mirror a run that has ended. ``entry`` is None if its selection failed."""

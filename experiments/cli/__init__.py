@@ -1,4 +1,4 @@
-"""The ``featsift`` command. Each subcommand is a module with a ``main``, imported only when it is asked for."""
+"""The ``featsift`` command. Each subcommand is a module with a ``main``, imported only when needed."""
 
 import argparse
 import sys

@@ -10,8 +10,9 @@ from featsift.experiments.exhibits.formats import as_text, write_table
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.table import Table
 from featsift.experiments.home import home
+from featsift.experiments.progress import say
 from featsift.experiments.record import Record, shipped_results
-from featsift.experiments.runner import perform, say
+from featsift.experiments.runner import perform
 from featsift.experiments.runs import merge
 from featsift.experiments.store import Store
 

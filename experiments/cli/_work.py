@@ -5,7 +5,8 @@ import shlex
 
 from featsift.experiments.home import home
 from featsift.experiments.planner import make_plan
-from featsift.experiments.runner import Outcome, say, summarize
+from featsift.experiments.progress import say
+from featsift.experiments.runner import Outcome, summarize
 from featsift.experiments.runs import Run
 from featsift.experiments.store import Store
 

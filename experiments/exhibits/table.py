@@ -63,7 +63,7 @@ class Table:
         )
         others = [f"{each.label} {grid.k(each)}" for each in grid.datasets if grid.k(each) != grid.config.k]
         sentences = [
-            f"{grid.config.title}: test {scored} of {grid.evaluator.label} on the best {grid.config.k} columns"
+            f"{grid.config.title}: test {scored} of {grid.evaluator.label} at K = {grid.config.k}"
             + (f" ({', '.join(others)})." if others else "."),
             f"Mean ± sample standard deviation over {grid.seeds} seeds." if grid.seeds > 1 else "One seed.",
             "Published figures are in parentheses.",

@@ -35,7 +35,8 @@ class _Dense:
         self.moments = np.zeros((2, values.size), dtype=np.float32)
 
     def update(self, constants: tuple[Any, ...]) -> None:
-        kernels.adam(self.values.ravel(), self.gradient.ravel(), *self.moments, constants)
+        first, second = self.moments
+        kernels.adam(self.values.ravel(), self.gradient.ravel(), first, second, constants)
 
 
 class FastNetwork:
@@ -181,7 +182,7 @@ class FastNetwork:
         for row, values in zip(layer.state, (weight, first, second), strict=True):
             row[born] = values
 
-    def strength(self) -> NDArray[np.float64]:
+    def strength(self) -> NDArray[Any]:
         """Each input's summed absolute weights."""
         layer = self.layers[0]
         return np.bincount(layer.source, np.abs(layer.state[0]), layer.n_inputs)

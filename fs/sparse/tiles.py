@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
 # Seven cache lines: the paper's batch of 100 fits in one tile, and a tile in 14 of AVX2's 16 registers.
@@ -24,6 +24,9 @@ _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
 _TILE = ir.ArrayType(_VECTOR, _PARTS)
 _ZERO = ir.Constant(_VECTOR, None)
 _INT = ir.IntType(32)
+
+# An intrinsic is called without its first parameter, which numba's own annotations do not say.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 
 class _TileType(types.Type):

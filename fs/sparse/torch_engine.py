@@ -10,7 +10,16 @@ from torch import Tensor
 from torch.nn import functional
 
 from featsift._networks import torch_device
-from featsift.sparse.rules import ADAM_FLOOR, DECAY1, DECAY2, LEAST_ENERGY, NORM_FLOOR, Settings, Wiring, draw_positions
+from featsift.sparse.rules import (
+    ADAM_FLOOR,
+    DECAY1,
+    DECAY2,
+    LEAST_ENERGY,
+    NORM_FLOOR,
+    Settings,
+    Wiring,
+    draw_positions,
+)
 
 
 class TorchNetwork:
