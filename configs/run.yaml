@@ -9,4 +9,4 @@ defaults:
 
 k: [5, 10, 25]
 seed: 0
-study: default
+study: featsift

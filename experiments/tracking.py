@@ -56,23 +56,32 @@ class Tracker:
             if self._states.get(key) == state:
                 return
             found = self._client.search_runs([experiment], f"tags.`{_KEY}` = '{key}'")
-            mirror = found[0] if found else self._client.create_run(experiment, None, {_KEY: key}, _name(run))
+            started = round(1000 * (time.time() - (entry["seconds"] if entry else 0)))
+            mirror = (
+                found[0] if found else self._client.create_run(experiment, started, {_KEY: key}, _name(run))
+            )
             self._fill(mirror, run, entry)
             run_id = mirror.info.run_id
             if error:
                 self._client.set_tag(run_id, "error", error[:1000])
             elif "error" in mirror.data.tags:
                 self._client.delete_tag(run_id, "error")
-            self._client.set_terminated(run_id, "FAILED" if error else "FINISHED")
+            self._client.set_terminated(run_id, "FAILED" if error else "FINISHED", mirror.info.end_time)
             self._client.set_tag(run_id, _STATE, state)  # last, so that a run cut short is logged again
+
+    def pages(self) -> dict[str, str]:
+        """The address of each study's runs in the UI, whose front page is about language models."""
+        return {
+            each.name: f"/#/experiments/{each.experiment_id}/runs?workflowType=machine_learning"
+            for each in self._client.search_experiments()
+            if self._client.search_runs([each.experiment_id], max_results=1)
+        }
 
     def _experiment(self, study: str) -> str:
         if study not in self._experiments:
             found = self._client.get_experiment_by_name(study)
-            # Without the tag, the UI opens on its page for language models.
-            tags = {"mlflow.experimentKind": "custom_model_development"}
             experiment = (
-                found.experiment_id if found else self._client.create_experiment(study, self._artifacts, tags)
+                found.experiment_id if found else self._client.create_experiment(study, self._artifacts)
             )
             self._experiments[study], token = experiment, None
             while True:
@@ -83,7 +92,7 @@ class Tracker:
         return self._experiments[study]
 
     def _fill(self, mirror: Any, run: Run, entry: Entry | None) -> None:
-        from mlflow.entities import Metric, Param
+        from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
         run_id, now = mirror.info.run_id, int(time.time() * 1000)
         params = [
@@ -97,11 +106,14 @@ class Tracker:
         metrics = [Metric(name, value, now, step) for (name, step), value in points.items()]
         self._client.log_batch(run_id, metrics, params)
         if entry:
+            dataset = Dataset(run.dataset.name, entry["data"], "code", "{}")
+            self._client.log_inputs(run_id, [DatasetInput(dataset, [])])
             self._client.log_dict(run_id, entry, "result.json")
 
 
 def _name(run: Run) -> str:
-    """The label, and whatever sets this run apart from the method's defaults."""
+    """Method, seed and dataset, then whatever is not a default. The UI shows only the first 20 letters."""
+    draw = f"s{run.seed}" + (f"f{run.fold}" if run.protocol.folds else "")
     defaults = run.method.defaults
     named = run.method.name.split("_")
     changed = (
@@ -111,7 +123,7 @@ def _name(run: Run) -> str:
     )
     protocol = [] if run.protocol.name == "holdout" else [f"protocol={run.protocol.name}"]
     budget = [] if run.budget == "none" else [f"budget={run.budget}"]
-    return " ".join([run.label, *changed, *protocol, *budget])[:250]
+    return " ".join([run.method.name, draw, run.dataset.name, *changed, *protocol, *budget])[:250]
 
 
 def _params(run: Run) -> dict[str, Any]:

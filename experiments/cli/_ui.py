@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.home import home
-from featsift.experiments.tracking import ENVIRONMENT, tracking_uri
+from featsift.experiments.tracking import ENVIRONMENT, Tracker, tracking_uri
 
 
 def main(args: Namespace) -> int:
@@ -18,7 +18,10 @@ def main(args: Namespace) -> int:
         raise UsageError(
             f"There are no runs in {home()}. Make some with 'featsift run', or set FEATSIFT_HOME."
         )
-    print(f"Open http://127.0.0.1:{args.port} once MLflow has started. Ctrl-C stops it.", flush=True)
+    pages = (
+        f"  {study}: http://127.0.0.1:{args.port}{page}" for study, page in Tracker(home()).pages().items()
+    )
+    print("Once MLflow has started, open a study. Ctrl-C stops it.", *pages, sep="\n", flush=True)
     command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(args.port)]
     command += [
         "--workers",

@@ -11,12 +11,12 @@ import pytest
 from mlflow import MlflowClient
 
 from featsift.experiments.cli import main
-from featsift.experiments.tracking import tracking_uri
+from featsift.experiments.tracking import Tracker, tracking_uri
 
 FEATSIFT = str(Path(sys.executable).with_name("featsift"))
 
 
-def tracked(home, study="default"):
+def tracked(home, study="featsift"):
     client = MlflowClient(tracking_uri(home))
     runs = client.search_runs([client.get_experiment_by_name(study).experiment_id])
     names = {run.info.run_name: run for run in runs}
@@ -45,8 +45,8 @@ def test_a_sweep_is_tracked_once_and_grows_by_k(home, capsys):
     assert main([*command, "k=[4,6]"]) == 0
 
     client, runs = tracked(home, "it's mine")
-    assert runs.keys() == {f"cmim digits seed={seed}{bins}" for seed in (0, 1) for bins in ("", " bins=3")}
-    run = runs["cmim digits seed=1 bins=3"]
+    assert runs.keys() == {f"cmim s{seed} digits{bins}" for seed in (0, 1) for bins in ("", " bins=3")}
+    run = runs["cmim s1 digits bins=3"]
     assert run.info.status == "FINISHED"
     assert {"method": "cmim", "seed": "1", "method.bins": "3"}.items() <= run.data.params.items()
     history = sorted(
@@ -55,6 +55,7 @@ def test_a_sweep_is_tracked_once_and_grows_by_k(home, capsys):
     assert [step for step, _ in history] == [2, 4, 6]
     assert 20 < history[0][1] < history[2][1] < 100
     assert list((home / "artifacts").rglob("result.json"))
+    assert list(Tracker(home).pages()) == ["it's mine"]
 
 
 def test_results_do_not_depend_on_the_number_of_jobs(tmp_path, monkeypatch, capsys):
@@ -82,7 +83,7 @@ def test_failed_jobs_are_reported_and_the_others_go_on(home, user_folder, capsys
     assert "mine.py" in err and "RuntimeError: planted fault" in err and "2 failed" in err
     assert "K=3" in out
     statuses = {
-        name.removeprefix("mine digits seed=0"): run.info.status for name, run in tracked(home)[1].items()
+        name.removeprefix("mine s0 digits"): run.info.status for name, run in tracked(home)[1].items()
     }
     assert statuses == {" act=raise": "FAILED", " act=die": "FAILED", "": "FINISHED"}
 
@@ -94,7 +95,7 @@ def test_a_tracking_fault_loses_nothing(home, monkeypatch, capsys):
     assert "FAILED to log to MLflow" in capsys.readouterr().err
     assert main(["run", "method=fisher"]) == 0
     assert "To compute: nothing" in capsys.readouterr().err
-    assert list(tracked(home)[1]) == ["fisher digits seed=0"]
+    assert list(tracked(home)[1]) == ["fisher s0 digits"]
 
 
 def test_ctrl_c_stops_the_workers_and_a_rerun_resumes(home, user_folder):
