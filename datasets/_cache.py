@@ -67,7 +67,7 @@ def _checksum(path: Path, file: File) -> str:
 
 
 def _address(file: File) -> str | None:
-    return f"https://www.openml.org/d/{file.openml_id}" if file.openml_id else file.url
+    return f"the ARFF file of https://www.openml.org/d/{file.openml_id}" if file.openml_id else file.url
 
 
 def _download_any(config: DatasetConfig) -> Found:
@@ -85,7 +85,8 @@ def _download_any(config: DatasetConfig) -> Found:
                     f"  Save {_address(file) or 'your copy'} as {cache_folder() / file.path}"
                     for file in missing
                 )
-    lines.append("Any one of these will do. FEATSIFT_MIRROR may name another folder with the same layout.")
+    lines += ["Any one of these sources will do."] * (len(config.copies) > 1)
+    lines.append("FEATSIFT_MIRROR may name another folder with the same layout.")
     raise DatasetError("\n".join(lines))
 
 

@@ -3,7 +3,7 @@
 import signal
 import time
 import warnings
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 
@@ -25,11 +25,12 @@ class Blocked(Exception):
 
 
 def launch(
-    jobs: dict[str, Job], store: Store, workers: int
+    jobs: dict[str, Job], store: Store, workers: int, tick: Callable[[], object]
 ) -> Generator[tuple[Job, float, BaseException | None], None, None]:
     """Yield each job as it ends, with its seconds and any error. Closing the iterator kills the workers.
 
     Each worker has a pool of its own, so that one which dies takes only its own job with it.
+    ``tick`` is called every second or sooner.
     """
     waiting, failed = dict(jobs), set()
     running: dict[Future[None], tuple[Job, ProcessPoolExecutor, float]] = {}
@@ -49,7 +50,8 @@ def launch(
                     pool = idle.pop() if idle else _start_worker(stack)
                     running[pool.submit(execute, job, store)] = waiting.pop(job.key), pool, time.monotonic()
                     busy.add(job.key)
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            tick()
+            for future in wait(running, 1, FIRST_COMPLETED).done:
                 job, pool, started = running.pop(future)
                 if error := future.exception():
                     failed.add(job.key)

@@ -30,10 +30,14 @@ class Progress(tqdm):
         super().__init__(
             total=len(jobs),
             bar_format="|{bar:20}| {n} of {total} jobs, {elapsed} gone{postfix}",
-            miniters=1,
+            miniters=0,
             mininterval=0.2 if sys.stderr.isatty() else 30,
             disable=not jobs,
         )
+
+    def tick(self) -> None:
+        """Keep the clock running during a long job."""
+        self.update(0)
 
     def finish(self, job: Job, seconds: float) -> None:
         kind = _kind(job)

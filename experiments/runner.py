@@ -57,8 +57,8 @@ def perform(
 
     workers = workers or cpu_count()
     with (
-        closing(launch(plan.jobs, store, workers)) as ended,
         Progress(plan.jobs.values(), workers) as progress,
+        closing(launch(plan.jobs, store, workers, progress.tick)) as ended,
     ):
         for job, seconds, error in ended:
             if error and not isinstance(error, Blocked):

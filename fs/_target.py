@@ -1,6 +1,7 @@
 """Reading a target: which rows are labelled, and whether the labels are classes or amounts."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal
 
@@ -33,7 +34,7 @@ def read_target(y: Any, task: Task | Literal["auto"]) -> Target:
     if not len(labels):
         raise ValueError("y has no labelled row: every label is missing (NaN or None).")
 
-    words = [label for label in labels if not isinstance(label, Real | np.bool_)]
+    words = [label for label in labels if not isinstance(label, Real | Decimal | np.bool_)]
     if words:
         if task == "regression":
             raise ValueError(f"task='regression' needs numbers, but y holds {words[0]!r}.")

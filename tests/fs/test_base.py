@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,6 +31,7 @@ X, Y = np.arange(12.0).reshape(6, 2), [0, 1] * 3
         (pd.Series([1, 2] * 3 + [None], dtype="Int64"), "classification"),
         ([-1.0, 1.0] * 3 + [np.nan], "classification"),
         ([0.5, 1.5] * 10, "regression"),
+        ([Decimal("0.5"), Decimal("1.5")] * 10, "regression"),
         ([0, 1, 0, 1, 0], "regression"),
         (np.arange(150) % 50, "classification"),
         (np.arange(510) % 51, "regression"),
