@@ -9,7 +9,7 @@ cuts:
   - methods: [stg]
     datasets: [mnist]
     params: {epochs: 4}
-  # A path at the paper's width takes hours, and one at this width with whole stages takes 5 minutes on BASEHOCK.
+  # Even at a tenth of the paper's width, a path with whole stages takes 5 minutes on BASEHOCK.
   - methods: [lassonet]
     params: {hidden: [100], multiplier: 1.1, stage_epochs: 25}
   # On MNIST, mini-batches keep the steps of a stage without as many passes over the rows.
