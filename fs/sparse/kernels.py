@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from featsift.sparse.tiles import fill, load, store, total, where_positive
+from featsift.sparse.tiles import SIDE, fill, load, store, transpose, total, where_positive
 
 Floats = NDArray[np.float32]
 Indices = NDArray[Any]
@@ -20,6 +20,9 @@ Indices = NDArray[Any]
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 _ZERO = np.float32(0)
+# Batch norm takes each of its stages for this many neurons in turn. They fit in the first-level cache, and
+# the processor need not wait for one neuron's sum before it starts on the next.
+_BLOCK = 16
 # Moments below this are flushed to 0, since denormal numbers are slow on many processors.
 _TINY = np.float32(1e-30)
 
@@ -28,22 +31,15 @@ _TINY = np.float32(1e-30)
 def gather(X: Floats, rows: Indices, batch: Floats) -> None:
     """Copy ``X[rows]`` into ``batch``, transposed."""
     flat = batch.reshape(len(batch), -1)
-    size, whole = len(rows), len(rows) // 4 * 4
-    for start in range(0, len(flat), 64):
-        block = flat[start : start + 64]
-        for lane in range(0, whole, 4):
-            a, b = X[rows[lane], start:], X[rows[lane + 1], start:]
-            c, d = X[rows[lane + 2], start:], X[rows[lane + 3], start:]
-            at = np.uint64(lane)
-            for column in range(len(block)):
-                block[column, at] = a[column]
-                block[column, at + np.uint64(1)] = b[column]
-                block[column, at + np.uint64(2)] = c[column]
-                block[column, at + np.uint64(3)] = d[column]
-        for lane in range(whole, size):
-            for column in range(len(block)):
-                block[column, lane] = X[rows[lane], start + column]
-        block[:, size:] = 0
+    whole_rows, whole_columns = len(rows) // SIDE * SIDE, len(flat) // SIDE * SIDE
+    for start in range(0, whole_columns, 256):
+        for lane in range(0, whole_rows, SIDE):
+            for column in range(start, min(start + 256, whole_columns), SIDE):
+                transpose(X, rows, lane, column, flat)
+    for column in range(len(flat)):
+        for lane in range(whole_rows if column < whole_columns else 0, len(rows)):
+            flat[column, lane] = X[rows[lane], column]
+        flat[column, len(rows) :] = 0
 
 
 @compiled
@@ -102,20 +98,29 @@ def activate(
     ``live`` is 1 in the ``size`` lanes of the batch. ``affine`` holds each neuron's gain and shift.
     """
     parts = range(sums.shape[1])
-    for neuron in range(len(sums)):
-        mean = spread = _ZERO
-        for part in parts:
-            mean += total(load(sums, neuron, part))
-        for part in parts:
-            centred = load(sums, neuron, part) - fill(mean / size) * load(live, 0, part)
-            store(sums, neuron, part, centred)
-            spread += total(centred * centred)
-        scales[neuron] = 1 / np.sqrt(spread / size + floor)
-        for part in parts:
-            normal = load(sums, neuron, part) * fill(scales[neuron])
-            store(sums, neuron, part, normal)
-            value = normal * fill(affine[neuron, 0]) + load(live, 0, part) * fill(affine[neuron, 1])
-            store(outputs, neuron, part, where_positive(value, value))
+    for start in range(0, len(sums), _BLOCK):
+        block = range(start, min(start + _BLOCK, len(sums)))
+        for neuron in block:
+            mean = _ZERO
+            for part in parts:
+                mean += total(load(sums, neuron, part))
+            scales[neuron] = mean / size
+        for neuron in block:
+            for part in parts:
+                centred = load(sums, neuron, part) - fill(scales[neuron]) * load(live, 0, part)
+                store(sums, neuron, part, centred)
+            spread = _ZERO
+            for part in parts:
+                spread += total(load(sums, neuron, part) * load(sums, neuron, part))
+            scales[neuron] = spread
+        for neuron in block:
+            scales[neuron] = 1 / np.sqrt(scales[neuron] / size + floor)
+        for neuron in block:
+            for part in parts:
+                normal = load(sums, neuron, part) * fill(scales[neuron])
+                store(sums, neuron, part, normal)
+                value = normal * fill(affine[neuron, 0]) + load(live, 0, part) * fill(affine[neuron, 1])
+                store(outputs, neuron, part, where_positive(value, value))
 
 
 @compiled
@@ -131,18 +136,23 @@ def activate_backward(
 ) -> None:
     """Carry ``errors`` back through ``activate`` in place, and give the gradient of ``affine``."""
     parts = range(errors.shape[1])
-    for neuron in range(len(errors)):
-        by_gain = by_shift = _ZERO
-        for part in parts:
-            error = where_positive(load(outputs, neuron, part), load(errors, neuron, part))
-            store(errors, neuron, part, error)
-            by_gain += total(error * load(normals, neuron, part))
-            by_shift += total(error)
-        gradient[neuron, 0], gradient[neuron, 1] = by_gain, by_shift
-        for part in parts:
-            error = load(errors, neuron, part) - fill(by_shift / size) * load(live, 0, part)
-            error = error - fill(by_gain / size) * load(normals, neuron, part)
-            store(errors, neuron, part, error * fill(affine[neuron, 0] * scales[neuron]))
+    for start in range(0, len(errors), _BLOCK):
+        block = range(start, min(start + _BLOCK, len(errors)))
+        for neuron in block:
+            for part in parts:
+                error = where_positive(load(outputs, neuron, part), load(errors, neuron, part))
+                store(errors, neuron, part, error)
+        for neuron in block:
+            by_gain = by_shift = _ZERO
+            for part in parts:
+                by_gain += total(load(errors, neuron, part) * load(normals, neuron, part))
+                by_shift += total(load(errors, neuron, part))
+            gradient[neuron, 0], gradient[neuron, 1] = by_gain, by_shift
+        for neuron in block:
+            for part in parts:
+                error = load(errors, neuron, part) - fill(gradient[neuron, 1] / size) * load(live, 0, part)
+                error = error - fill(gradient[neuron, 0] / size) * load(normals, neuron, part)
+                store(errors, neuron, part, error * fill(affine[neuron, 0] * scales[neuron]))
 
 
 @compiled

@@ -19,6 +19,8 @@ from numpy.typing import NDArray
 # Seven cache lines: the paper's batch of 100 fits in one tile, and a tile in 14 of AVX2's 16 registers.
 _LANES, _PARTS = 16, 7
 WIDTH = _LANES * _PARTS
+#: The side of the square that ``transpose`` moves.
+SIDE = 4
 
 _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
 _TILE = ir.ArrayType(_VECTOR, _PARTS)
@@ -112,6 +114,30 @@ def total(_: Any, value: Any) -> Any:
         return builder.extract_element(vector, _INT(0))
 
     return types.float32(tile), build
+
+
+@intrinsic
+def transpose(_: Any, table: Any, rows: Any, lane: Any, column: Any, result: Any) -> Any:
+    """``result[column + j, lane + i] = table[rows[lane + i], column + j]`` for i and j below ``SIDE``."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def address(which: int, *indices: Any) -> Any:
+            kind = signature.args[which]
+            array = context.make_array(kind)(context, builder, args[which])
+            return cgutils.get_item_pointer(context, builder, kind, array, indices)
+
+        def run(at: Any) -> Any:
+            return builder.bitcast(at, ir.VectorType(ir.FloatType(), SIDE).as_pointer())
+
+        lanes, columns = ([builder.add(at, at.type(step)) for step in range(SIDE)] for at in args[2:4])
+        vectors = [builder.load(run(address(0, builder.load(address(1, at)), args[3])), align=4) for at in lanes]
+        for _ in range(2):  # interleaving the two halves twice transposes four by four
+            pairs = zip(vectors[:2], vectors[2:], strict=True)
+            vectors = [_shuffle(builder, *pair, mix) for pair in pairs for mix in ([0, 4, 1, 5], [2, 6, 3, 7])]
+        for vector, at in zip(vectors, columns, strict=True):
+            builder.store(vector, run(address(4, at, args[2])), align=4)
+
+    return types.void(table, rows, types.intp, types.intp, result), build
 
 
 def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Any:
