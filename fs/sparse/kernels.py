@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from featsift.sparse.tiles import SIDE, fill, load, store, transpose, total, where_positive
+from featsift.sparse.tiles import SIDE, fill, load, prefetch, store, transpose, total, where_positive
 
 Floats = NDArray[np.float32]
 Indices = NDArray[Any]
@@ -47,12 +47,15 @@ def forward(
     inputs: Floats, starts: Indices, links: Indices, source: Indices, weight: Floats, sums: Floats
 ) -> None:
     """Weighted sums. ``links[starts[j]:starts[j + 1]]`` are the links that end at neuron j."""
+    # Looked up beforehand, so that the products wait for nothing but their inputs.
+    sources, weights = np.empty(len(links), np.uint32), np.empty(len(links), np.float32)
+    for at, link in enumerate(links):
+        sources[at], weights[at] = source[link], weight[link]
     for neuron in range(len(sums)):
         for part in range(sums.shape[1]):
             value = fill(0)
-            for at in range(starts[neuron], starts[neuron + 1]):
-                link = links[np.uint64(at)]
-                value += fill(weight[link]) * load(inputs, source[link], part)
+            for at in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
+                value += fill(weights[at]) * load(inputs, sources[at], part)
             store(sums, neuron, part, value)
 
 
@@ -73,6 +76,7 @@ def backward(
     """
     gradient[:] = 0
     sensitivity[:] = 0
+    final = np.uint64(len(target) - 1)
     for neuron in range(len(inputs)):
         first, last = np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])
         for part in range(inputs.shape[1]):
@@ -86,6 +90,7 @@ def backward(
                 sensitivity[neuron] += total(positive + positive - error)
             value = load(inputs, neuron, part)
             for link in range(first, last):
+                prefetch(errors, target[min(link + last - first, final)], part)  # for the next neuron
                 gradient[link] += total(value * load(errors, target[link], part))
 
 

@@ -90,6 +90,19 @@ def store(_: Any, array: Any, neuron: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, neuron: Any, index: Any) -> Any:
+    """Ask the processor to start fetching ``array[neuron, index]``."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        for at in _addresses(context, builder, array, args):  # for reading, into every cache, as data
+            builder.call(hint, [builder.bitcast(at, cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
+
+    return types.void(array, types.intp, types.intp), build
+
+
+@intrinsic
 def fill(_: Any, number: Any) -> Any:
     """A tile with ``number`` in every lane."""
 
@@ -130,10 +143,14 @@ def transpose(_: Any, table: Any, rows: Any, lane: Any, column: Any, result: Any
             return builder.bitcast(at, ir.VectorType(ir.FloatType(), SIDE).as_pointer())
 
         lanes, columns = ([builder.add(at, at.type(step)) for step in range(SIDE)] for at in args[2:4])
-        vectors = [builder.load(run(address(0, builder.load(address(1, at)), args[3])), align=4) for at in lanes]
+        vectors = [
+            builder.load(run(address(0, builder.load(address(1, at)), args[3])), align=4) for at in lanes
+        ]
         for _ in range(2):  # interleaving the two halves twice transposes four by four
             pairs = zip(vectors[:2], vectors[2:], strict=True)
-            vectors = [_shuffle(builder, *pair, mix) for pair in pairs for mix in ([0, 4, 1, 5], [2, 6, 3, 7])]
+            vectors = [
+                _shuffle(builder, *pair, mix) for pair in pairs for mix in ([0, 4, 1, 5], [2, 6, 3, 7])
+            ]
         for vector, at in zip(vectors, columns, strict=True):
             builder.store(vector, run(address(4, at, args[2])), align=4)
 
