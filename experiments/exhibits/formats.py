@@ -73,7 +73,7 @@ def _layout(table: Table, escape: Callable[[str], str], mark: str) -> tuple[list
 
 
 def as_markdown(table: Table) -> str:
-    header, body = _layout(table, _markdown, "<sup>{}</sup>")
+    header, body = _layout(table, _markdown, "<sup>[{}]</sup>")
     rows = [header, ["---", *["---:"] * (len(header) - 1)]]
     rows += [["<br>".join(filter(None, pair)) for pair in zip(*lines, strict=True)] for lines in body]
     blocks = [
@@ -86,13 +86,13 @@ def as_markdown(table: Table) -> str:
 
 
 def as_latex(table: Table) -> str:
-    header, body = _layout(table, _latex, r"\textsuperscript{{{}}}")
+    header, body = _layout(table, _latex, r"\textsuperscript{{[{}]}}")
     rows = []
     for ours, theirs in body:
         rows.append(" & ".join(ours) + r" \\")
         if any(theirs):
             rows.append(" & ".join(cell and rf"\footnotesize{cell}" for cell in theirs) + r" \\[2pt]")
-    notes = [rf"\textsuperscript{{{number}}}{_latex(note)}" for note, number in table.footnotes().items()]
+    notes = [rf"\textsuperscript{{[{number}]}}{_latex(note)}" for note, number in table.footnotes().items()]
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table*}",
