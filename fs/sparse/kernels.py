@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from featsift.sparse.tiles import SIDE, fill, load, prefetch, store, transpose, total, where_positive
+from featsift.sparse.tiles import SIDE, fill, load, prefetch, store, total, transpose, where_positive
 
 Floats = NDArray[np.float32]
 Indices = NDArray[Any]
