@@ -13,4 +13,4 @@ notes:
   - The published Fisher, CMIM, ICAP and RFS figures are not targets. On Madelon they recur when scikit-feature's
     output is misread as column indices, and the other datasets probably share that cause.
   - CMIM and ICAP count values in 5 bins of equal frequency. The paper mentions no binning.
-  - Madelon and MNIST keep their providers' splits, so a method with no randomness has no spread there.
+  - Madelon and MNIST keep their providers' splits, so any spread there comes from the method's or the evaluator's seed.
