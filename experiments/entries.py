@@ -34,6 +34,11 @@ def identity(entry: Entry) -> str:
     return digest([entry[name] for name in _IDENTITY])
 
 
+def run_identity(run: Run) -> str:
+    """The identity that the run's entry will have."""
+    return identity(describe(run))
+
+
 def read_entry(run: Run, keys: Keys, store: Store) -> Entry | None:
     """What the store holds of a run, or None if it lacks the selection."""
     selection = store.meta("selection", keys.selection)

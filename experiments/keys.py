@@ -32,12 +32,10 @@ class Keys:
             trainer = next(base for base in kind.__mro__ if "_train" in vars(base))
             training = digest(rows, trainer.__qualname__, code_digest(trainer), selector.training_spec())
 
-        evaluations = {}
+        evaluations, code = {}, module_digest(evaluators.__name__)
         for trial in run.feasible:
             evaluator = trial.evaluator
             seed = evaluator.build(task, run.seed).get_params().get("random_state")
-            code = module_digest(evaluators.__name__)
-            evaluations[digest(selection, trial.k, evaluator.targets[task], evaluator.params, seed, code)] = (
-                trial
-            )
+            key = digest(selection, trial.k, evaluator.targets[task], evaluator.params, seed, code)
+            evaluations[key] = trial
         return cls(training, selection, evaluations)

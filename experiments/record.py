@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 
-from featsift.experiments.entries import Entry, describe, identity
+from featsift.experiments.entries import Entry, identity, run_identity
 from featsift.experiments.errors import UsageError
 from featsift.experiments.runs import Run
 from featsift.experiments.store import replacing
@@ -32,7 +32,7 @@ class Record:
 
     def find(self, run: Run) -> Entry | None:
         """The run's entry, unless it was recorded at another revision of the method."""
-        return self.entries.get(identity(describe(run)))
+        return self.entries.get(run_identity(run))
 
     def add(self, entry: Entry, commit: str) -> None:
         """Save an entry, in place of any earlier one of its run."""
@@ -41,7 +41,7 @@ class Record:
 
     def keep_only(self, runs: Iterable[Run]) -> None:
         """Drop the entries that none of ``runs`` reads."""
-        wanted = {identity(describe(run)) for run in runs}
+        wanted = {run_identity(run) for run in runs}
         stale = [self.entries.pop(key) for key in self.entries.keys() - wanted]
         for dataset in {entry["dataset"] for entry in stale}:
             self._save(dataset)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from loky import cpu_count
 
-from featsift.experiments.entries import Entry, describe, identity, read_entry
+from featsift.experiments.entries import Entry, describe, read_entry, run_identity
 from featsift.experiments.fingerprints import digest
 from featsift.experiments.jobs import Job
 from featsift.experiments.keys import Keys
@@ -89,7 +89,7 @@ class _Collector:
         say(f"FAILED {job.label}\n{details}")
 
     def end_run(self, run: Run, keys: Keys) -> None:
-        key = digest(run.study, identity(describe(run)), keys.selection)
+        key = digest(run.study, run_identity(run), keys.selection)
         entry = read_entry(run, keys, self.store)
         if entry:
             # Stages are shared and carry no names. This says which study asked for them, and as what.

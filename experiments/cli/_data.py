@@ -25,7 +25,8 @@ def main(args: Namespace) -> int:
             print(error, file=sys.stderr)
             failed = True
             continue
-        _, paths = datasets.fetch(config)
+        found = datasets.locate(config)
+        paths = found[1] if found else []
         print(f"{config.name:16}verified  {os.path.commonpath(paths) if paths else 'built in'}")
         if dataset.note:
             print(f"{'':26}{dataset.note}")

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli._work import conclude, dry_run
-from featsift.experiments.entries import describe, identity
+from featsift.experiments.entries import identity, run_identity
 from featsift.experiments.exhibits.borrowing import borrowable
 from featsift.experiments.exhibits.formats import as_text, write_table
 from featsift.experiments.exhibits.grid import Grid
@@ -24,7 +24,7 @@ def main(args: Namespace) -> int:
         record = Record(shipped_results())
         borrowed = borrowable(grid, record, Store(home()))
         taken = [run for cell in grid.cells if cell.place in borrowed for run in cell.runs]
-        entries = {identity(describe(run)): record.find(run) for run in taken}
+        entries = {run_identity(run): record.find(run) for run in taken}
         say(f"Cells taken from the committed record: {len(borrowed)} of {len(grid.cells)}.")
     runs = merge(run for cell in grid.cells if cell.place not in borrowed for run in cell.runs)
     if args.dry_run:
@@ -32,7 +32,7 @@ def main(args: Namespace) -> int:
 
     outcome = perform(runs, home(), args.jobs)
     entries |= {identity(entry): entry for _, entry in outcome.results}
-    table = Table(grid, lambda run: entries.get(identity(describe(run))), borrowed)
+    table = Table(grid, lambda run: entries.get(run_identity(run)), borrowed)
     paths = write_table(table, home() / "output")
     print(as_text(table))
     say("\n".join(["", *(f"Wrote {path}" for path in paths)]))

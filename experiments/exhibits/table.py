@@ -1,6 +1,5 @@
 """An exhibit's numbers: each cell's runs summarised, beside the published figure."""
 
-from collections import defaultdict
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cache
@@ -82,8 +81,7 @@ class Table:
         return {note: number for number, note in enumerate(notes, start=1)}
 
     def frame(self) -> pd.DataFrame:
-        columns = defaultdict(list)
-        grid = self.grid
+        grid, rows = self.grid, []
         for result in (result for method in grid.methods for result in self.row(method.name)):
             method, dataset = result.cell.method, result.cell.dataset
             values = {
@@ -103,9 +101,8 @@ class Table:
                 "published_std": result.published_std,
                 "note": " ".join(result.notes),
             }
-            for name, value in values.items():
-                columns[name].append(value)
-        return pd.DataFrame(columns).round(4)
+            rows.append(values)
+        return pd.DataFrame(rows).round(4)
 
 
 def _gather(cell: Cell, find: Callable[[Run], Entry | None]) -> tuple[list[float], list[str]]:

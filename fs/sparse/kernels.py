@@ -101,6 +101,7 @@ def activate(
     """Batch norm, then ReLU. ``sums`` is normalised in place, and ``scales`` gets each 1 / deviation.
 
     ``live`` is 1 in the ``size`` lanes of the batch. ``affine`` holds each neuron's gain and shift.
+    On the way, ``scales`` holds the means and then the summed squares.
     """
     parts = range(sums.shape[1])
     for start in range(0, len(sums), _BLOCK):
