@@ -43,6 +43,9 @@ reproduce-all: $(subst /,-,$(patsubst configs/exhibit/%.yaml,reproduce-%,$(wildc
 reproduce-gradenfs-%: $(READY)
 	$(BIN)/featsift reproduce gradenfs/$* --budget $(BUDGET) $(ARGS)
 
+reproduce-gfs-%: $(READY)
+	$(BIN)/featsift reproduce gfs/$* --budget $(BUDGET) $(ARGS)
+
 results: $(READY)
 	$(BIN)/python scripts/results.py $(ARGS)
 
@@ -53,4 +56,5 @@ figures: $(READY)
 requirements:
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
 	build/pins/bin/pip install --quiet $$(grep '^torch==' requirements.txt) '.[dev]'
-	build/pins/bin/pip freeze --all --exclude featsift --exclude pip | grep -v -E '^(nvidia|cuda|triton)' | sed 's/+cpu$$//' > requirements.txt
+	build/pins/bin/pip freeze --all --exclude featsift --exclude pip | grep -v -E '^(nvidia|cuda|triton)' \
+		| sed -E 's/\+cpu$$//; s/^xgboost(-cpu)?(==.*)/xgboost-cpu\2; sys_platform != "darwin"\nxgboost\2; sys_platform == "darwin"/' > requirements.txt

@@ -4,40 +4,68 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from featsift.baselines._all_features import AllFeatures
-    from featsift.baselines._cmim import CMIM
-    from featsift.baselines._fisher import Fisher
-    from featsift.baselines._icap import ICAP
-    from featsift.baselines._jmi import JMI
-    from featsift.baselines._lasso import Lasso
-    from featsift.baselines._lassonet import LassoNet
-    from featsift.baselines._mim import MIM
-    from featsift.baselines._qs import QS
-    from featsift.baselines._random_features import RandomFeatures
-    from featsift.baselines._rfs import RFS
-    from featsift.baselines._stg import STG
+    from featsift.baselines._aefs import AEFS as AEFS
+    from featsift.baselines._all_features import AllFeatures as AllFeatures
+    from featsift.baselines._asfs import ASFS as ASFS
+    from featsift.baselines._ccm import CCM as CCM
+    from featsift.baselines._cmim import CMIM as CMIM
+    from featsift.baselines._fir import FIR as FIR
+    from featsift.baselines._fisher import Fisher as Fisher
+    from featsift.baselines._frufs import FRUFS as FRUFS
+    from featsift.baselines._icap import ICAP as ICAP
+    from featsift.baselines._jmi import JMI as JMI
+    from featsift.baselines._lasso import Lasso as Lasso
+    from featsift.baselines._lasso_cv import LassoCV as LassoCV
+    from featsift.baselines._lassonet import LassoNet as LassoNet
+    from featsift.baselines._lightgbm import LightGBM as LightGBM
+    from featsift.baselines._mim import MIM as MIM
+    from featsift.baselines._qs import QS as QS
+    from featsift.baselines._random_features import RandomFeatures as RandomFeatures
+    from featsift.baselines._rfe import RFE as RFE
+    from featsift.baselines._rfs import RFS as RFS
+    from featsift.baselines._sans import SANs as SANs
+    from featsift.baselines._sefs import SEFS as SEFS
+    from featsift.baselines._semi_jmi import SemiJMI as SemiJMI
+    from featsift.baselines._semi_mim import SemiMIM as SemiMIM
+    from featsift.baselines._stg import STG as STG
+    from featsift.baselines._xgboost import XGBoost as XGBoost
 
-__all__ = [
-    "CMIM",
-    "ICAP",
-    "JMI",
-    "MIM",
-    "QS",
-    "RFS",
-    "STG",
-    "AllFeatures",
-    "Fisher",
-    "Lasso",
-    "LassoNet",
-    "RandomFeatures",
-]
+# Each class loads on first use, so that Fisher does not wait for torch.
+_HOMES = {
+    "AEFS": "_aefs",
+    "AllFeatures": "_all_features",
+    "ASFS": "_asfs",
+    "CCM": "_ccm",
+    "CMIM": "_cmim",
+    "FIR": "_fir",
+    "Fisher": "_fisher",
+    "FRUFS": "_frufs",
+    "ICAP": "_icap",
+    "JMI": "_jmi",
+    "Lasso": "_lasso",
+    "LassoCV": "_lasso_cv",
+    "LassoNet": "_lassonet",
+    "LightGBM": "_lightgbm",
+    "MIM": "_mim",
+    "QS": "_qs",
+    "RandomFeatures": "_random_features",
+    "RFE": "_rfe",
+    "RFS": "_rfs",
+    "SANs": "_sans",
+    "SEFS": "_sefs",
+    "SemiJMI": "_semi_jmi",
+    "SemiMIM": "_semi_mim",
+    "STG": "_stg",
+    "XGBoost": "_xgboost",
+}
+
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    # Each class loads on first use from the module of its name, so that Fisher does not wait for torch.
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}._{name.replace('Features', '_features').lower()}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,6 @@
 """What the dense torch selectors share. All randomness comes from a private generator."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -12,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from featsift._base import Array
-from featsift._networks import draw_seed, torch_device
+from featsift._networks import draw_seed, network_target, torch_device
 from featsift._scaling import standardize
 
 Layer = tuple[Tensor, Tensor]
@@ -28,13 +27,12 @@ class Problem:
     generator: torch.Generator
 
     @classmethod
-    def of(cls, X: Array, y: Array, task: str, device: str, random_state: Any) -> Self:
-        classes = task == "classification"
-        target = y.astype(np.int64) if classes else standardize(y, np.float32)
+    def of(cls, X: Array, y: Array, task: str | None, device: str, random_state: Any) -> Self:
+        target, n_outputs = network_target(y, task)
         return cls(
             torch.from_numpy(standardize(X, np.float32)).to(torch_device(device)),
             torch.from_numpy(target).to(device),
-            int(y.max()) + 1 if classes else 1,
+            n_outputs,
             torch.Generator().manual_seed(draw_seed(random_state)),
         )
 
@@ -55,20 +53,13 @@ class Problem:
         return functional.cross_entropy(outputs, truth)
 
 
+def glorot(n_inputs: int, n_outputs: int, generator: torch.Generator) -> Layer:
+    weight = torch.nn.init.xavier_uniform_(torch.empty(n_inputs, n_outputs), generator=generator)
+    return weight, torch.zeros(n_outputs)
+
+
 def mlp(layers: list[Layer], values: Tensor) -> Tensor:
     """Apply the layers, with ReLU between them."""
     for depth, (weight, bias) in enumerate(layers):
         values = torch.addmm(bias, torch.relu(values) if depth else values, weight)
     return values
-
-
-@contextmanager
-def training() -> Iterator[None]:
-    """Record gradients, and flush denormal numbers: decaying weights become such, and slow every product."""
-    was_flushing = bool(torch.tensor(1e-30) * 1e-10 == 0)
-    torch.set_flush_denormal(True)
-    try:
-        with torch.enable_grad():
-            yield
-    finally:
-        torch.set_flush_denormal(was_flushing)

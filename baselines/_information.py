@@ -32,9 +32,11 @@ def discretize(X: Array, bins: int | None) -> Array:
 
 
 def information(codes: Array, y: Array, given: Array | None = None) -> Array:
-    """I(f; y | given) for every row f of ``codes``; I(f; y) without ``given``."""
-    condition = np.zeros(len(y), dtype=np.int64) if given is None else given.astype(np.int64)
-    return _entropy(codes, condition) - _entropy(codes, condition * (y.max() + 1) + y)
+    """I(f; y | given) for every row f of ``codes``; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
+    targets = np.atleast_2d(y)
+    condition = np.zeros(codes.shape[1], dtype=np.int64) if given is None else given.astype(np.int64)
+    before = _entropy(codes, condition)
+    return np.sum([before - _entropy(codes, condition * (each.max() + 1) + each) for each in targets], axis=0)
 
 
 def _entropy(codes: Array, given: Array) -> Array:
@@ -88,6 +90,10 @@ class InformationFilter(Selector):
         super().__init__(k, task=task)
         self.bins = bins
 
+    def _encode(self, X: Array, y: Array) -> tuple[Array, Array]:
+        """The first two arguments of ``information``."""
+        return discretize(X, self.bins), y
+
 
 class GreedyFilter(InformationFilter):
     """Base class of the filters that pick columns one by one, starting from the most informative.
@@ -109,7 +115,7 @@ class GreedyFilter(InformationFilter):
         """Yield every column's criterion after each pick s, from I(f; y) and the stream of I(f; y | s)."""
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        codes = discretize(X, self.bins)
+        codes, y = self._encode(X, y)
         picks: list[int] = []
         values = []
 

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 
 from featsift._base import Array, Selector
-from featsift._networks import check_hidden, check_loss, torch_device
+from featsift._networks import check_hidden, check_loss, torch_device, training
 from featsift._params import COUNT, POSITIVE, SEED, Interval
 from featsift._ranking import Ranking
-from featsift.baselines._dense import Layer, Problem, mlp, training
+from featsift.baselines._dense import Layer, Problem, mlp
 
 # The rest of the lassonet package's defaults.
 _MOMENTUM, _DENSE_PATIENCE, _STAGE_PATIENCE, _PROGRESS = 0.9, 100, 10, 0.99

@@ -2,7 +2,7 @@
 
 from featsift._base import Array
 from featsift._ranking import Ranking
-from featsift.baselines._information import InformationFilter, discretize, information
+from featsift.baselines._information import InformationFilter, information
 
 
 class MIM(InformationFilter):
@@ -17,4 +17,4 @@ class MIM(InformationFilter):
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         # Rounded, so that equal values tie whatever order their terms were added in.
-        return Ranking.by_score(information(discretize(X, self.bins), y).round(11))
+        return Ranking.by_score(information(*self._encode(X, y)).round(11))

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from featsift._base import Array, Selector
-from featsift._networks import check_hidden, check_loss, torch_device
+from featsift._networks import check_hidden, check_loss, torch_device, training
 from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, SEED
 from featsift._ranking import Ranking
-from featsift.baselines._dense import Layer, Problem, mlp, training
+from featsift.baselines._dense import Layer, Problem, mlp
 
 
 class STG(Selector):

@@ -1,8 +1,8 @@
 """Datasets: where they come from, how they are verified and cached, and how they are read."""
 
 from featsift.datasets._cache import cache_folder, fetch, locate
-from featsift.datasets._config import Copy, DatasetConfig, DatasetError, File
-from featsift.datasets._load import Dataset, load
+from featsift.datasets._config import Copy, DatasetConfig, DatasetError, File, Sample
+from featsift.datasets._load import Dataset, load, take_turns
 
 __all__ = [
     "Copy",
@@ -10,8 +10,10 @@ __all__ = [
     "DatasetConfig",
     "DatasetError",
     "File",
+    "Sample",
     "cache_folder",
     "fetch",
     "load",
     "locate",
+    "take_turns",
 ]

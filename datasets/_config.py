@@ -24,12 +24,24 @@ class File:
 
 @dataclass
 class Copy:
-    """One way to get a dataset. ``note`` says how it differs from the copy that a paper used."""
+    """One way to get a dataset. ``note`` says how it differs from the copy that a paper used.
+
+    ``rows`` is the copy's length, where that is not the config's.
+    """
 
     format: str
     files: list[File] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
     note: str | None = None
+    rows: int | None = None
+
+
+@dataclass
+class Sample:
+    """The first so many rows, or with ``balanced`` a fixed random draw that is as even as the classes allow."""
+
+    rows: int
+    balanced: bool = False
 
 
 @dataclass
@@ -37,7 +49,8 @@ class DatasetConfig:
     """A dataset. ``shape`` and ``classes`` are checked against every copy.
 
     ``provided_train`` says that the provider's training rows are that many at the top, and the rest its test
-    rows. ``keep`` takes only the first so many rows of each of these two parts.
+    rows. ``keep`` takes only the first so many rows of each of these two parts. ``sample`` takes part of a
+    table that has no provided split.
     """
 
     name: str
@@ -48,5 +61,6 @@ class DatasetConfig:
     classes: int | None = None
     provided_train: int | None = None
     keep: list[int] | None = None
+    sample: Sample | None = None
     note: str | None = None
     credit: str = ""

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from featsift.datasets._cache import fetch
@@ -38,6 +39,8 @@ def load(config: DatasetConfig) -> Dataset:
         raise DatasetError(f"{config.name}: task must be classification or regression, not {config.task!r}.")
     if config.keep and not config.provided_train:
         raise DatasetError(f"{config.name}: keep needs provided_train, to tell the two parts apart.")
+    if config.sample and config.provided_train:
+        raise DatasetError(f"{config.name}: sample would break the provided split. Use keep.")
     copy, paths = fetch(config)
     X, y = read(config, copy, paths)
     train = config.provided_train
@@ -46,4 +49,16 @@ def load(config: DatasetConfig) -> Dataset:
         first, second = (part[:count] for part, count in zip(parts, config.keep, strict=True))
         rows, train = np.concatenate([first, second]), len(first)
         X, y = X[rows], y[rows]
+    if sample := config.sample:
+        rows = np.arange(len(y))
+        if sample.balanced:
+            rows = take_turns(np.random.default_rng(0).permutation(rows), y)
+        rows = np.sort(rows[: sample.rows])
+        X, y = X[rows], y[rows]
     return Dataset(X, y, config.task, train, " ".join(filter(None, [config.note, copy.note])) or None)
+
+
+def take_turns(rows: NDArray[np.intp], y: NDArray[Any]) -> NDArray[np.intp]:
+    """Reorder ``rows`` so that each class gives its first row before any gives its second, and so on."""
+    turns = pd.Series(rows).groupby(y[rows]).cumcount().to_numpy()
+    return rows[np.argsort(turns, kind="stable")]

@@ -1,7 +1,8 @@
 """File formats. Each reader turns a copy's files and options into a table and a target."""
 
 import gzip
-from collections.abc import Callable
+import tarfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,37 +32,60 @@ def _idx(*paths: Path) -> Arrays:
     return np.vstack(parts[::2]), np.vstack(parts[1::2]).ravel()
 
 
-def _split_off(frame: pd.DataFrame, target: str | int) -> Arrays:
-    """``target`` is a column's name or position."""
+def _cifar(path: Path, member: str | None = None) -> Arrays:
+    """A gzipped batch of CIFAR-10, or one ``member`` of the archive: a label byte, then the pixels."""
+    if member:
+        with tarfile.open(path) as archive:
+            content = archive.extractfile(member).read()  # type: ignore[union-attr]
+    else:
+        content = gzip.decompress(path.read_bytes())
+    records = np.frombuffer(content, np.uint8).reshape(-1, 3073)
+    return records[:, 1:], records[:, 0]
+
+
+def _split_off(
+    frame: pd.DataFrame, target: str | int = -1, drop: Sequence[str] = (), categorical: Sequence[str] = ()
+) -> Arrays:
+    """``target`` is a column's name or position. A ``categorical`` column's values are numbered in order.
+
+    A ``drop`` name that this copy lacks is passed over: the check of the shape catches a misspelt one.
+    """
     labels = frame.pop(frame.columns[target] if isinstance(target, int) else target)
+    codes = {name: frame[name].astype("category").cat.codes.replace(-1, np.nan) for name in categorical}
+    frame = frame.drop(columns=list(drop), errors="ignore").assign(**codes)
     return frame.to_numpy(dtype=np.float64), labels.to_numpy()
 
 
-def _parquet(path: Path, target: str | int = -1) -> Arrays:
-    return _split_off(pd.read_parquet(path), target)
+def _parquet(path: Path, **columns: Any) -> Arrays:
+    return _split_off(pd.read_parquet(path), **columns)
 
 
-def _csv(*paths: Path, target: str | int = -1, **options: Any) -> Arrays:
-    """Delimited text, as UCI serves it. The options go to ``pandas.read_csv``; several files are stacked."""
-    return _split_off(pd.concat(pd.read_csv(path, **options) for path in paths), target)
+def _csv(*paths: Path, **options: Any) -> Arrays:
+    """Delimited text, as UCI serves it. Other options go to ``pandas.read_csv``; several files are stacked."""
+    columns = {name: options.pop(name) for name in ("target", "drop", "categorical") if name in options}
+    return _split_off(
+        pd.concat((pd.read_csv(path, **options) for path in paths), ignore_index=True), **columns
+    )
 
 
-def _arff(path: Path, target: str | int = -1) -> Arrays:
-    with path.open(encoding="utf-8") as text:
-        return _split_off(pd.DataFrame(arff.loadarff(text)[0]), target)
+def _arff(path: Path, **columns: Any) -> Arrays:
+    opener: Callable = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8") as text:
+        return _split_off(pd.DataFrame(arff.loadarff(text)[0]), **columns)
 
 
-def _sklearn(function: str, **options: Any) -> Arrays:
-    """Data that scikit-learn ships or generates."""
+def _sklearn(function: str, zeroed: float = 0, **options: Any) -> Arrays:
+    """Data that scikit-learn ships or generates, with a fixed random share of its cells set to zero."""
     import sklearn.datasets
 
     X, y = getattr(sklearn.datasets, function)(**options)
-    return X, y
+    return np.where(np.random.default_rng(0).random(X.shape) < zeroed, 0, X), y
 
 
 READERS: dict[str, Callable[..., Arrays]] = {
     "mat": _mat,
     "idx": _idx,
+    "cifar": _cifar,
     "parquet": _parquet,
     "csv": _csv,
     "arff": _arff,
@@ -81,8 +105,9 @@ def read(config: DatasetConfig, copy: Copy, paths: list[Path]) -> Arrays:
     except Exception as error:  # each parser has failures of its own
         raise DatasetError(f"{where} cannot be read as {copy.format}: {error!r}") from error
 
-    if list(X.shape) != config.shape:
-        raise DatasetError(f"{where} has the shape {list(X.shape)}, where {config.shape} was expected.")
+    shape = [copy.rows, *config.shape[1:]] if copy.rows else config.shape
+    if list(X.shape) != shape:
+        raise DatasetError(f"{where} has the shape {list(X.shape)}, where {shape} was expected.")
     unlabelled = y < 0 if config.task == "classification" else ~np.isfinite(y)
     if len(gaps := np.flatnonzero(unlabelled | ~np.isfinite(X).all(axis=1))):
         raise DatasetError(f"{where} has a missing or infinite value in data row {gaps[0] + 1}.")

@@ -3,16 +3,18 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.methods import Method
 from featsift.experiments.protocols import Protocol
 
 
 @dataclass
 class Rule:
-    """Parameters for some methods, on some datasets or on all."""
+    """Parameters for some methods or evaluators, on some datasets or on all."""
 
-    methods: list[str]
     params: dict[str, Any]
+    methods: list[str] = field(default_factory=list)
+    evaluators: list[str] = field(default_factory=list)
     datasets: list[str] | None = None
 
 
@@ -24,27 +26,41 @@ class Budget:
     settings: list[Rule] = field(default_factory=list)
     cuts: list[Rule] = field(default_factory=list)
     max_seeds: int | None = None
+    dataset_seeds: dict[str, int] = field(default_factory=dict)
     max_train_rows: int | None = None
 
     def fit_method(self, method: Method, dataset: str) -> Method:
         return method.with_params(_params(self.settings + self.cuts, method, dataset))
 
+    def fit_evaluator(self, evaluator: Evaluator, dataset: str) -> Evaluator:
+        return evaluator.with_params(_params(self.settings + self.cuts, evaluator, dataset))
+
     def fit_protocol(self, protocol: Protocol) -> Protocol:
         return replace(protocol, max_train_rows=protocol.max_train_rows or self.max_train_rows)
 
-    def describe_cuts(self, method: Method, dataset: str) -> list[str]:
+    def fit_seeds(self, seeds: int, dataset: str) -> int:
+        return min(seeds, self.max_seeds or seeds, self.dataset_seeds.get(dataset, seeds))
+
+    def describe_cuts(self, subject: Method | Evaluator, dataset: str) -> list[str]:
         """Each parameter that is not at the paper's value."""
-        paper = method.defaults | method.params | _params(self.settings, method, dataset)
+        defaults = subject.defaults if isinstance(subject, Method) else subject.settings
+        paper = defaults | subject.params | _params(self.settings, subject, dataset)
         return [
-            f"{name} {value} instead of {paper[name]}"
-            for name, value in _params(self.cuts, method, dataset).items()
-            if value != paper[name]
+            f"{name} {_show(value)} instead of {_show(paper[name]) if name in paper else 'the default'}"
+            for name, value in _params(self.cuts, subject, dataset).items()
+            if name not in paper or value != paper[name]
         ]
 
 
-def _params(rules: list[Rule], method: Method, dataset: str) -> dict[str, Any]:
+def _show(value: Any) -> str:
+    """A limit of None is no limit."""
+    return "all" if value is None else str(value)
+
+
+def _params(rules: list[Rule], subject: Method | Evaluator, dataset: str) -> dict[str, Any]:
     params: dict[str, Any] = {}
     for rule in rules:
-        if method.name in rule.methods and (rule.datasets is None or dataset in rule.datasets):
+        names = rule.methods if isinstance(subject, Method) else rule.evaluators
+        if subject.name in names and (rule.datasets is None or dataset in rule.datasets):
             params |= rule.params
     return params

@@ -12,7 +12,7 @@ Entry = dict[str, Any]
 #: An entry keeps at least this much of an order: the largest K of the GradEnFS paper.
 KEPT_ORDER = 200
 
-_IDENTITY = ("method", "revision", "params", "dataset", "protocol", "seed", "fold")
+_IDENTITY = ("method", "revision", "params", "dataset", "protocol", "seed", "fold", "k")
 
 
 def describe(run: Run) -> Entry:
@@ -26,12 +26,12 @@ def describe(run: Run) -> Entry:
         "params": run.method.params,
         "protocol": run.protocol.spec(),
         "budget": run.budget,
-    }
+    } | ({"k": run.subset_size} if run.subset_size else {})
 
 
 def identity(entry: Entry) -> str:
     """What makes two entries results of the same run. It needs no data, and survives a refactoring."""
-    return digest([entry[name] for name in _IDENTITY])
+    return digest([entry[name] for name in _IDENTITY if name in entry])
 
 
 def run_identity(run: Run) -> str:
@@ -51,10 +51,12 @@ def read_entry(run: Run, keys: Keys, store: Store) -> Entry | None:
         if (meta := store.meta("evaluation", key))
     ]
     kept = 0 if run.method.tags.yields == "all" else max(KEPT_ORDER, *(trial.k for trial in run.feasible))
+    shared = {name: round(selection[name], 3) for name in ["training_seconds"] if name in selection}
     return describe(run) | {
         "data": selection["data"],
         "data_note": selection["data_note"],
         "seconds": round(selection["seconds"] + selection.get("training_seconds", 0), 3),
+        **shared,
         "evaluations": evaluations,
         "order": store.arrays("selection", keys.selection)["order"][:kept].tolist(),
     }

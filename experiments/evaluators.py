@@ -1,11 +1,13 @@
 """Scoring chosen columns with a predictor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cache
+from inspect import signature
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.pipeline import make_pipeline
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
@@ -14,26 +16,35 @@ from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.methods import import_class
 from featsift.experiments.protocols import Split
 
-#: Accuracy is in percent.
-METRICS = {"classification": "accuracy", "regression": "mae"}
+TASKS = ("classification", "regression")
 
 
 @dataclass(frozen=True)
 class Evaluator:
-    """A predictor for each task, and the parameters that configs and overrides have set."""
+    """A predictor for each task. ``settings`` are what its name stands for, and ``params`` changes to them."""
 
     name: str
     label: str
     targets: dict[str, str]
     params: dict[str, Any]
+    settings: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         params = dict(config)
         if "name" not in params:
             raise UsageError(f"An evaluator's config needs a name, and has {', '.join(params)}.")
-        name, targets = params.pop("name"), {task: params.pop(task) for task in METRICS if task in params}
-        return cls(name, params.pop("label", name), targets, params)
+        name, targets = params.pop("name"), {task: params.pop(task) for task in TASKS if task in params}
+        return cls(name, params.pop("label", name), targets, params, params.pop("settings", {}))
+
+    def with_params(self, params: dict[str, Any]) -> Self:
+        return replace(self, params=self.params | params)
+
+    def seed(self, task: str, seed: int) -> dict[str, int]:
+        """The seed as a parameter, if the predictor draws on one."""
+        kind = import_class(self.targets[task])
+        # SVC has a random_state, but draws from it only to fit probabilities.
+        return {"random_state": seed} if "random_state" in _parameters(kind) and kind is not SVC else {}
 
     @property
     def variant(self) -> str:
@@ -44,8 +55,9 @@ class Evaluator:
         """Refuse unknown parameters, and bad values where the predictor can tell."""
         if task not in self.targets:
             raise UsageError(f"Evaluator {self.name} names no predictor for {task}.")
+        known = _parameters(import_class(self.targets[task])) | self.settings.keys()
         for name in self.params:
-            check_name(f"{self.name} parameter", name, import_class(self.targets[task])().get_params())
+            check_name(f"{self.name} parameter", name, known)
         predictor = self.build(task, seed=0)
         if hasattr(predictor, "_parameter_constraints"):
             try:
@@ -54,27 +66,44 @@ class Evaluator:
                 raise UsageError(f"Evaluator {self.name}: {error}") from error
 
     def build(self, task: str, seed: int) -> Any:
-        predictor = import_class(self.targets[task])()
-        # SVC has a random_state, but draws from it only to fit probabilities.
-        if "random_state" in predictor.get_params() and not isinstance(predictor, SVC):
-            predictor.set_params(random_state=seed)
-        return predictor.set_params(**self.params)
+        return import_class(self.targets[task])(**(self.seed(task, seed) | self.settings | self.params))
+
+
+@cache
+def _parameters(kind: type) -> set[str]:
+    """CatBoost's ``get_params`` lists only those that are set, and XGBoost's signature only a few."""
+    named = signature(kind).parameters.values()
+    return {each.name for each in named if each.kind != each.VAR_KEYWORD} | kind().get_params().keys()
 
 
 def evaluate(
     predictor: Any, dataset: Dataset, split: Split, columns: NDArray[Any]
-) -> tuple[dict[str, float], dict[str, NDArray[Any]]]:
-    """Fit a scaler and the predictor on the training rows. Score and predict the other parts."""
+) -> tuple[dict[str, float | None], dict[str, NDArray[Any]]]:
+    """Fit a scaler and the predictor on the training rows. Score and predict the other parts.
+
+    The score is the percentage of right classes, or the mean absolute error; None for a part without rows.
+    """
 
     def table(rows: NDArray[Any]) -> NDArray[np.float64]:
         return dataset.X[np.ix_(rows, np.sort(columns))].astype(np.float64)
 
-    model = make_pipeline(StandardScaler(copy=False), predictor).fit(
-        table(split.train), dataset.y[split.train]
-    )
-    scores, predictions = {}, {}
+    classify = dataset.task == "classification"
+    scaler, y = StandardScaler(copy=False), dataset.y[split.train]
+    X = scaler.fit_transform(table(split.train))
+    if not np.ptp(X, axis=0).any():  # nothing to learn from, which CatBoost refuses
+        predictor = DummyClassifier() if classify else DummyRegressor()
+    classes, codes = np.unique(y, return_inverse=True)  # XGBoost allows no gap where a class is absent
+    predictor.fit(X, codes if classify else y)
+
+    scores: dict[str, float | None] = {}
+    predictions = {}
     for part, rows in (("validation", split.validation), ("test", split.test)):
-        predicted, truth = model.predict(table(rows)), dataset.y[rows]
-        each = 100.0 * (predicted == truth) if dataset.task == "classification" else np.abs(predicted - truth)
+        truth = dataset.y[rows]
+        if not len(rows):
+            scores[part], predictions[part] = None, truth
+            continue
+        predicted = predictor.predict(scaler.transform(table(rows))).ravel()
+        predicted = classes[predicted] if classify else predicted
+        each = 100.0 * (predicted == truth) if classify else np.abs(predicted - truth)
         scores[part], predictions[part] = float(each.mean()), predicted
     return scores, predictions

@@ -4,16 +4,17 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from typing import Any
 
 from featsift import datasets
 from featsift._base import Readouts, StagedSelector
-from featsift.experiments.evaluators import METRICS, Evaluator, evaluate
+from featsift._pretrained import PretrainedSelector
+from featsift.experiments.evaluators import Evaluator, evaluate
 from featsift.experiments.fingerprints import code_digest
-from featsift.experiments.protocols import Split
 from featsift.experiments.runs import Run
 from featsift.experiments.store import Meta, Stage, Store
+from featsift.experiments.views import View, pretraining_seed
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Job:
 
     @property
     def label(self) -> str:
-        trial = f" {self.evaluator.variant} k={self.k}" if self.evaluator else ""
+        size = "" if self.run.subset_size else f" k={self.k}"  # or else the run's label has it
+        trial = f" {self.evaluator.variant}{size}" if self.evaluator else ""
         return f"{self.stage} {self.run.label}{trial}"
 
 
@@ -39,10 +41,9 @@ _loaded: dict[str, datasets.Dataset] = {}
 
 def execute(job: Job, store: Store) -> None:
     """Compute one stage. Its source must be in the store."""
-    run, dataset = job.run, _dataset(job)
-    split = run.protocol.split(dataset, run.seed, run.fold)
+    view = View(job.run.protocol, _dataset(job), job.run.seed, job.run.fold)
     started = time.process_time()  # unlike the clock, this is not inflated by a busy machine
-    meta, arrays = (_evaluate if job.evaluator else _select)(job, store, dataset, split)
+    meta, arrays = (_evaluate if job.evaluator else _select)(job, store, view)
     meta |= {
         "source": job.source,
         "seconds": time.process_time() - started,
@@ -65,12 +66,13 @@ def _dataset(job: Job) -> datasets.Dataset:
     return _loaded[job.data]
 
 
-def _select(job: Job, store: Store, dataset: datasets.Dataset, split: Split) -> tuple[Meta, Readouts]:
-    """A training or a selection. The selector sees the training rows alone."""
-    run = job.run
-    selector = run.method.build(job.k, dataset.task, run.seed)
+def _select(job: Job, store: Store, view: View) -> tuple[Meta, Readouts]:
+    """A training or a selection."""
+    run, dataset, split = job.run, view.dataset, view.split
+    pretraining = job.stage == "training" and issubclass(run.method.cls, PretrainedSelector)
+    seed = pretraining_seed(run.protocol, run.seed) if pretraining else run.seed
+    selector = run.method.build(job.k, dataset.task, seed)
     kind: type = type(selector)
-    X, y = dataset.X[split.train], dataset.y[split.train]
     meta: Meta = {
         "class": run.method.target,
         "params": selector.get_params(),
@@ -78,13 +80,15 @@ def _select(job: Job, store: Store, dataset: datasets.Dataset, split: Split) -> 
         "data": job.data,
         "data_note": dataset.note,
     }
-    if not isinstance(selector, StagedSelector):
-        selector.fit(X, y)
-    elif job.source is None:
-        return meta, selector.train(X, y)
-    else:
-        selector.fit_from(X, y, store.arrays("training", job.source))
+    if not isinstance(selector, StagedSelector | PretrainedSelector):
+        selector.fit(*view.selector_input())
+    elif job.source:
+        selector.fit_from(*view.selector_input(), store.arrays("training", job.source))
         meta["training_seconds"] = (store.meta("training", job.source) or {})["seconds"]
+    elif isinstance(selector, StagedSelector):
+        return meta, selector.train(*view.selector_input())
+    else:
+        return meta, selector.pretrain(view.pretraining_input())
 
     arrays: dict[str, Any] = {"order": selector.order_, "scores": selector.scores_}
     for part, rows in (("validation", split.validation), ("test", split.test)):
@@ -92,16 +96,20 @@ def _select(job: Job, store: Store, dataset: datasets.Dataset, split: Split) -> 
     return meta | {"ordered": len(selector.order_)}, arrays
 
 
-def _evaluate(job: Job, store: Store, dataset: datasets.Dataset, split: Split) -> tuple[Meta, Readouts]:
+def _evaluate(job: Job, store: Store, view: View) -> tuple[Meta, Readouts]:
     assert job.evaluator and job.source
     columns = store.arrays("selection", job.source)["order"][: job.k]
     if len(columns) < job.k:  # a sweep with a smaller K may have written a greedy method's picks since
         raise RuntimeError(f"The stored order has only {len(columns)} columns. Run the command again.")
-    scores, predictions = evaluate(job.evaluator.build(dataset.task, job.run.seed), dataset, split, columns)
-    meta = {"class": job.evaluator.targets[dataset.task], "params": job.evaluator.params, "k": job.k}
-    return meta | {"metric": METRICS[dataset.task], **scores}, predictions
+    evaluator, task = job.evaluator, view.dataset.task
+    predictor = evaluator.build(task, job.run.seed)
+    scores, predictions = evaluate(predictor, view.dataset, view.evaluator_split, columns)
+    meta = {"class": evaluator.targets[task], "params": evaluator.settings | evaluator.params, "k": job.k}
+    return meta | {"metric": job.run.protocol.metric_of(task), **scores}, predictions
 
 
 @cache
 def _versions() -> dict[str, str]:
-    return {name: version(name) for name in ("featsift", "numpy", "scipy", "scikit-learn", "numba", "torch")}
+    names = ["featsift", "numpy", "scipy", "scikit-learn", "numba", "torch", "torch-geometric"]
+    names += ["lightgbm", "catboost", "xgboost", "xgboost-cpu"]  # XGBoost goes by either name
+    return {name: found.version for name in names for found in distributions(name=name)}

@@ -1,17 +1,19 @@
 """The store keys of a run's stages. A key covers all that can change the result, and nothing else."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self, cast
 
 from featsift._base import StagedSelector
-from featsift.experiments import evaluators, protocols
+from featsift._pretrained import PretrainedSelector
+from featsift.experiments import evaluators, protocols, views
 from featsift.experiments.fingerprints import code_digest, digest, module_digest
+from featsift.experiments.protocols import Protocol
 from featsift.experiments.runs import Run, Trial
 
 
 @dataclass(frozen=True)
 class Keys:
-    """``evaluations`` has a key for each feasible trial. Only a ``StagedSelector`` has a ``training``."""
+    """``evaluations`` has a key for each feasible trial. Only staged and pretrained selectors have a ``training``."""
 
     training: str | None
     selection: str
@@ -20,22 +22,42 @@ class Keys:
     @classmethod
     def of(cls, run: Run, data: str) -> Self:
         """``data`` is the dataset's digest. The seed enters through whatever draws on it."""
-        draw = None if run.protocol.is_fixed(run.dataset.provided_train) else (run.seed, run.fold)
-        rows = (data, run.protocol.spec(), draw, module_digest(protocols.__name__))
-
         task = run.dataset.task
-        selector = run.method.build(1, task, run.seed)  # any K reads the same order
+        selector = run.method.build(run.subset_size or 1, task, run.seed)  # an order serves any K
         kind: type = type(selector)
+        rows = _rows(run, run.protocol, data)
         selection = digest(rows, kind.__qualname__, code_digest(kind), selector.get_params())
         training = None
         if isinstance(selector, StagedSelector):
-            trainer = next(base for base in kind.__mro__ if "_train" in vars(base))
-            training = digest(rows, trainer.__qualname__, code_digest(trainer), selector.training_spec())
+            training = digest(rows, _definer(kind, "_train"), selector.training_spec())
+        elif isinstance(selector, PretrainedSelector):
+            first = run.method.build(1, task, views.pretraining_seed(run.protocol, run.seed))
+            spec = cast(PretrainedSelector, first).pretraining_spec()
+            seen = _rows(run, views.pretraining_protocol(run.protocol), data)
+            if run.protocol.shared_pretraining_seed is not None:
+                del seen["draw"]
+            training = digest(seen, _definer(kind, "_pretrain"), spec)
 
         evaluations, code = {}, module_digest(evaluators.__name__)
         for trial in run.feasible:
             evaluator = trial.evaluator
-            seed = evaluator.build(task, run.seed).get_params().get("random_state")
-            key = digest(selection, trial.k, evaluator.targets[task], evaluator.params, seed, code)
-            evaluations[key] = trial
+            params = evaluator.seed(task, run.seed) | evaluator.settings | evaluator.params
+            evaluations[digest(selection, trial.k, evaluator.targets[task], params, code)] = trial
         return cls(training, selection, evaluations)
+
+
+def _rows(run: Run, protocol: Protocol, data: str) -> dict[str, Any]:
+    """All that settles what a selector sees."""
+    fixed = protocol.is_fixed(run.dataset.provided_train) and not views.hides_anything(protocol)
+    return {
+        "data": data,
+        "protocol": protocol.spec(),
+        "draw": None if fixed else (run.seed, run.fold),
+        "code": [module_digest(module.__name__) for module in (protocols, views)],
+    }
+
+
+def _definer(kind: type, method: str) -> tuple[str, str]:
+    """The name and the code of the class that defines a method."""
+    base = next(base for base in kind.__mro__ if method in vars(base))
+    return base.__qualname__, code_digest(base)

@@ -25,6 +25,8 @@ class Protocol:
     The test part is ``test_fraction`` of the rows, or one of ``folds``. The validation part is
     ``validation_fraction`` of the rest. With ``use_provided``, a provider's split is kept, and the end of its
     training part is for validation, so that every seed has the same rows.
+
+    The settings from ``label_fraction`` on say what a selector sees of a split; ``views`` applies them.
     """
 
     name: str
@@ -34,20 +36,46 @@ class Protocol:
     stratify: bool = True
     use_provided: bool = False
     max_train_rows: int | None = None
+    #: What the share of right predictions is called. With one class to a row, micro-F1 is the accuracy.
+    metric: str = "accuracy"
+    #: This share of the dataset's rows keeps its label. They are training rows, as even by class as can be.
+    label_fraction: float | None = None
+    #: If set, this decides instead of ``label_fraction``.
+    labels_per_class: int | None = None
+    #: At most this many rows are shown without a label.
+    unlabelled: int | None = None
+    #: This share of the selector's cells is set to its column's lowest value, which min-max scaling makes 0.
+    missing_rate: float = 0.0
+    #: If set, test rows are unlabelled rows too, and one pretraining with this seed serves every split.
+    shared_pretraining_seed: int | None = None
+    #: Whether the evaluator trains on the labelled rows alone, and not on all training rows with their labels.
+    strict_labels: bool = False
 
     def check(self) -> None:
-        for name in ("test_fraction", "validation_fraction"):
-            if not 0 < getattr(self, name) < 1:
-                raise UsageError(f"protocol.{name} must lie between 0 and 1, not {getattr(self, name)}.")
-        for name in ("folds", "max_train_rows"):
-            if getattr(self, name) is not None and getattr(self, name) < 2:
-                raise UsageError(f"protocol.{name} must be at least 2, not {getattr(self, name)}.")
+        rules = [
+            ("test_fraction", 0 < self.test_fraction < 1, "lie between 0 and 1"),
+            ("validation_fraction", 0 <= self.validation_fraction < 1, "be at least 0 and below 1"),
+            ("missing_rate", 0 <= self.missing_rate < 1, "be at least 0 and below 1"),
+            ("metric", self.metric in ("accuracy", "micro_f1"), "be accuracy or micro_f1"),
+        ]
+        if self.label_fraction is not None:
+            rules.append(("label_fraction", 0 < self.label_fraction <= 1, "be above 0 and at most 1"))
+        least = {"folds": 2, "max_train_rows": 2, "labels_per_class": 1, "shared_pretraining_seed": 0}
+        for name, bound in (least | {"unlabelled": 0 if self.shared_pretraining_seed is None else 2}).items():
+            if (value := getattr(self, name)) is not None:
+                rules.append((name, value >= bound, f"be at least {bound}"))
+        for name, holds, demand in rules:
+            if not holds:
+                raise UsageError(f"protocol.{name} must {demand}, not {getattr(self, name)}.")
         if self.folds and self.use_provided:
             raise UsageError("A protocol cannot both draw folds and keep a provided split.")
 
     def spec(self) -> dict[str, Any]:
         """The name, and the settings that are not at their defaults."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+    def metric_of(self, task: str) -> str:
+        return self.metric if task == "classification" else "mae"
 
     def is_fixed(self, provided_train: int | None) -> bool:
         return self.use_provided and provided_train is not None
@@ -64,7 +92,8 @@ class Protocol:
             else:
                 test = rows[: int(self.test_fraction * n_rows)]
             rest = rows[~np.isin(rows, test)]
-        n_train = len(rest) - max(1, round(self.validation_fraction * len(rest)))
+        held_out = max(1, round(self.validation_fraction * len(rest))) if self.validation_fraction else 0
+        n_train = len(rest) - held_out
         if n_train < 2 or not len(test):
             raise UsageError(f"{n_rows} rows are too few for a training, a validation and a test part.")
         return Split(rest[:n_train][: self.max_train_rows], rest[n_train:], test)

@@ -35,13 +35,27 @@ class Run:
     @property
     def label(self) -> str:
         fold = f" fold={self.fold}" if self.protocol.folds else ""
-        return f"{self.method.name} {self.dataset.name} seed={self.seed}{fold}"
+        size = f" k={self.subset_size}" if self.subset_size else ""
+        return f"{self.method.name} {self.dataset.name} seed={self.seed}{fold}{size}"
+
+    @cached_property
+    def subset_size(self) -> int | None:
+        """The K of a method that needs a fit for each K. ``merge`` gives each of those a run."""
+        return self.trials[0].k if self.method.tags.yields == "subset" else None
+
+    @cached_property
+    def _misfit(self) -> str | None:
+        if self.dataset.task not in self.method.tags.tasks:
+            return f"{self.method.name} does not do {self.dataset.task}"
+        if self.protocol.labels_per_class and self.dataset.task == "regression":
+            return f"protocol.labels_per_class is set, and {self.dataset.name} has no classes"
+        return None
 
     @cached_property
     def feasible(self) -> list[Trial]:
         """The trials that can be made. A method that keeps every column has that many for its K."""
         tags, width = self.method.tags, self.dataset.shape[1]
-        if self.dataset.task not in tags.tasks:
+        if self._misfit:
             return []
         trials = [trial._replace(k=width) if tags.yields == "all" else trial for trial in self.trials]
         return list({(each.evaluator.variant, each.k): each for each in trials if each.k <= width}.values())
@@ -50,8 +64,8 @@ class Run:
     def skipped(self) -> str | None:
         """Why some or all of the trials cannot be made."""
         tags, width = self.method.tags, self.dataset.shape[1]
-        if self.dataset.task not in tags.tasks:
-            return f"{self.method.name} does not do {self.dataset.task}"
+        if self._misfit:
+            return self._misfit
         large = sorted({trial.k for trial in self.trials if trial.k > width})
         if large and tags.yields != "all":
             return f"K={', '.join(map(str, large))} exceeds the {width} columns of {self.dataset.name}"
@@ -60,12 +74,14 @@ class Run:
 
 def merge(runs: Iterable[Run]) -> list[Run]:
     """Join the runs that differ only in their trials, and check them all."""
-    merged: dict[str, Run] = {}
+    merged: dict[tuple[str, int | None], Run] = {}
     for run in runs:
-        key = digest(asdict(replace(run, trials=())))
-        merged[key] = replace(run, trials=merged[key].trials + run.trials) if key in merged else run
-    for run in merged.values():
         run.method.check()
+        shared = digest(asdict(replace(run, trials=())))
+        for trial in run.trials:
+            key = shared, trial.k if run.subset_size else None
+            merged[key] = replace(run, trials=(*(merged[key].trials if key in merged else ()), trial))
+    for run in merged.values():
         run.protocol.check()
         for trial in run.trials:
             trial.evaluator.check(run.dataset.task)

@@ -103,6 +103,8 @@ def _runs(composed: DictConfig, explicit: set[str]) -> list[Run]:
     if not config.study.strip():
         raise UsageError("study needs a name.")
     evaluator = Evaluator.from_config(config.evaluator)
+    overridden = {key: value for key, value in evaluator.params.items() if f"evaluator.{key}" in explicit}
+    evaluator = config.budget.fit_evaluator(evaluator, config.dataset.name).with_params(overridden)
     trials = tuple(Trial(evaluator, k) for k in _whole_numbers("k", config.k, least=1))
     return [
         Run(method, config.dataset, protocol, seed, fold, trials, config.budget.name, config.study)

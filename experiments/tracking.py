@@ -21,6 +21,7 @@ ENVIRONMENT = {
 }
 
 _KEY, _STATE = "featsift.key", "featsift.state"
+_VIEW_SETTINGS = ("label_fraction", "labels_per_class", "unlabelled", "missing_rate")
 
 
 def tracking_uri(home: Path) -> str:
@@ -122,8 +123,12 @@ def _name(run: Run) -> str:
         if value != defaults[key] and value not in named
     )
     protocol = [] if run.protocol.name == "holdout" else [f"protocol={run.protocol.name}"]
+    size = [f"k={run.subset_size}"] if run.subset_size else []
+    labels = [f"{key}={value}" for key, value in run.protocol.spec().items() if key in _VIEW_SETTINGS]
     budget = [] if run.budget == "none" else [f"budget={run.budget}"]
-    return " ".join([run.method.name, draw, run.dataset.name, *changed, *protocol, *budget])[:250]
+    return " ".join([run.method.name, draw, run.dataset.name, *size, *changed, *protocol, *labels, *budget])[
+        :250
+    ]
 
 
 def _params(run: Run) -> dict[str, Any]:
@@ -131,6 +136,7 @@ def _params(run: Run) -> dict[str, Any]:
     return (
         {"method": run.method.name, "dataset": run.dataset.name, "protocol": run.protocol.name}
         | {"seed": run.seed, "fold": run.fold, "budget": run.budget}
+        | ({"method.k": run.subset_size} if run.subset_size else {})
         | {f"method.{key}": value for key, value in selector.items() if key not in ("k", "task")}
         | {f"protocol.{key}": value for key, value in vars(run.protocol).items() if key != "name"}
     )
@@ -141,5 +147,6 @@ def _points(entry: Entry) -> dict[tuple[str, int], float]:
     for each in entry["evaluations"]:
         evaluator = re.sub(r"[^\w.-]+", "_", each["evaluator"])
         for part in ("validation", "test"):
-            points[f"{evaluator}_{part}_{each['metric']}", each["k"]] = each[part]
+            if each[part] is not None:
+                points[f"{evaluator}_{part}_{each['metric']}", each["k"]] = each[part]
     return points

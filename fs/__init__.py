@@ -5,14 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from featsift._base import Selector, StagedSelector
+    from featsift._gfs import GFS
     from featsift._gradenfs import GradEnFS
+    from featsift._pretrained import PretrainedSelector
     from featsift._ranking import Ranking
 
-__all__ = ["GradEnFS", "Ranking", "Selector", "StagedSelector"]
+__all__ = ["GFS", "GradEnFS", "PretrainedSelector", "Ranking", "Selector", "StagedSelector"]
 
 # Names load on first use, so that the command line starts without scikit-learn.
 _HOMES = {
+    "GFS": "featsift._gfs",
     "GradEnFS": "featsift._gradenfs",
+    "PretrainedSelector": "featsift._pretrained",
     "Ranking": "featsift._ranking",
     "Selector": "featsift._base",
     "StagedSelector": "featsift._base",

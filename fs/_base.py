@@ -19,7 +19,8 @@ from featsift._target import FEWEST_ROWS_PER_CLASS, MOST_CLASSES, Task, read_tar
 
 Array = NDArray[Any]
 Readouts = dict[str, Array]
-Yield = Literal["order", "prefix", "all"]
+Yield = Literal["order", "prefix", "subset", "all"]
+Learning = Literal["supervised", "semi-supervised", "unsupervised"]
 
 
 @dataclass
@@ -27,11 +28,13 @@ class SelectorTags(Tags):
     """scikit-learn's tags, plus what the harness asks of a selector.
 
     ``yields`` is ``"order"`` when one fit orders every column whatever ``k`` is, ``"prefix"`` when a fit
-    with a larger ``k`` extends the order of a smaller one, and ``"all"`` when ``k`` plays no part.
+    with a larger ``k`` extends the order of a smaller one, ``"subset"`` when each ``k`` needs a fit of its
+    own, and ``"all"`` when ``k`` plays no part. Unless ``learning`` is ``"supervised"``, unlabelled rows count.
     """
 
     tasks: tuple[Task, ...] = ("classification", "regression")
     yields: Yield = "order"
+    learning: Learning = "supervised"
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -51,8 +54,8 @@ class Selector(SelectorMixin, BaseEstimator):
         Distinct column indices, best first; at least ``k`` of them. Constant columns come last.
     scores_ : ndarray of shape (n_features_in_,)
         One finite score per column. Higher is better, in agreement with ``order_``.
-    task_ : str
-        The task that was solved.
+    task_ : str or None
+        The task that was solved; None if an unsupervised selector was given no ``y``.
     k_ : int
         How many columns are kept.
     """
@@ -61,6 +64,7 @@ class Selector(SelectorMixin, BaseEstimator):
     revision: ClassVar[int] = 1
     _tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     _yields: ClassVar[Yield] = "order"
+    _learning: ClassVar[Learning] = "supervised"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "k": COUNT,
@@ -75,20 +79,20 @@ class Selector(SelectorMixin, BaseEstimator):
     def _rank(self, X: Array, y: Array) -> Ranking:
         """Rank at least ``min(self.k, X.shape[1])`` columns, without writing to the arguments.
 
-        ``X`` is finite, unscaled, float32 or float64, and has only labelled rows and no constant column.
-        ``y`` holds class codes from 0, or unscaled floats, as ``self.task_`` says.
+        ``X`` is finite, unscaled, float32 or float64, and has no constant column. ``y`` holds class codes from
+        0, or unscaled floats, as ``self.task_`` says. A supervised selector gets only the labelled rows of
+        ``X``. Any other gets them all, and ``self._labelled`` marks the ones that ``y`` belongs to.
         """
 
     def check_params(self) -> None:
         """Raise ValueError for a parameter that ``fit`` would refuse. Needs no data."""
         self._validate_params()
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Rank the columns of ``X``. Rows match by position; a NaN or None in ``y`` is an unlabelled row."""
-        return self._fit(X, y, self._rank)
+        return self._fit(*self._prepare(X, y), self._rank)
 
-    def _fit(self, X: ArrayLike, y: ArrayLike, rank: Callable[[Array, Array], Ranking]) -> Self:
-        table, target = self._prepare(X, y)
+    def _fit(self, table: Array, target: Array, rank: Callable[[Array, Array], Ranking]) -> Self:
         name, n_columns = type(self).__name__, self.n_features_in_
         k = n_columns if self.__sklearn_tags__().yields == "all" else self.k
         if k > n_columns:
@@ -108,16 +112,32 @@ class Selector(SelectorMixin, BaseEstimator):
         return self
 
     def _prepare(self, X: ArrayLike, y: Any) -> tuple[Array, Array]:
-        """Validate everything, and return the labelled rows of the columns that vary."""
+        """Validate everything, and return the arguments of ``_rank``."""
+        table, target = self._validate(X, y)
+        return self._drop_constants(table), target
+
+    def _drop_constants(self, table: Array) -> Array:
+        self._varies = table.min(axis=0) < table.max(axis=0)
+        if not self._varies.any():
+            where = " on the labelled rows" * (self.__sklearn_tags__().learning == "supervised")
+            raise ValueError(f"Every column of X is constant{where}: there is nothing to rank.")
+        return table if self._varies.all() else table[:, self._varies]
+
+    def _validate(self, X: ArrayLike, y: Any) -> tuple[Array, Array]:
+        """Return the rows that this selector learns from, and the labels that there are."""
         self.check_params()
-        name = type(self).__name__
-        if y is None:
+        name, tags = type(self).__name__, self.__sklearn_tags__()
+        if y is None and tags.target_tags.required:
             raise ValueError(f"{name} requires y to be passed, but the target y is None.")
         table = validate_data(self, X, dtype=[np.float64, np.float32], ensure_min_samples=2)
+        if y is None:
+            self.task_: Task | None = None
+            self._labelled = np.zeros(len(table), dtype=bool)
+            return table, np.empty(0)
         target = read_target(y, self.task)  # type: ignore[arg-type]
         if len(target.labelled) != len(table):
             raise ValueError(f"X has {len(table)} rows but y has {len(target.labelled)}.")
-        tasks = self.__sklearn_tags__().tasks
+        tasks = tags.tasks
         if target.task not in tasks:
             hint = (
                 f" Numbers count as classes when they are whole, with at most {MOST_CLASSES} values and"
@@ -129,12 +149,11 @@ class Selector(SelectorMixin, BaseEstimator):
             )
         self.task_ = target.task
 
-        if not target.labelled.all():
+        if tags.learning != "supervised":
+            self._labelled = target.labelled
+        elif not target.labelled.all():
             table = table[target.labelled]
-        self._varies = table.min(axis=0) < table.max(axis=0)
-        if not self._varies.any():
-            raise ValueError("Every column of X is constant on the labelled rows: there is nothing to rank.")
-        return (table if self._varies.all() else table[:, self._varies]), target.values
+        return table, target.values
 
     def _per_column(self, values: Array, fill: float = 0.0) -> Array:
         """Spread one value for each column that ``_rank`` saw over all the columns of the caller's table."""
@@ -154,8 +173,8 @@ class Selector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> SelectorTags:
         inherited = super().__sklearn_tags__()
         tags = SelectorTags(**{field.name: getattr(inherited, field.name) for field in fields(inherited)})
-        tags.tasks, tags.yields = self._tasks, self._yields
-        tags.target_tags.required = True
+        tags.tasks, tags.yields, tags.learning = self._tasks, self._yields, self._learning
+        tags.target_tags.required = self._learning != "unsupervised"
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
@@ -184,7 +203,7 @@ class StagedSelector(Selector):
 
     def fit_from(self, X: ArrayLike, y: ArrayLike, readouts: Readouts) -> Self:
         """Finish ``fit`` from the read-outs of a training with the same spec on the same data."""
-        return self._fit(X, y, lambda *_: self._read(readouts))
+        return self._fit(*self._prepare(X, y), lambda *_: self._read(readouts))
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         return self._read(self._train(X, y))

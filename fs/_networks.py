@@ -1,11 +1,16 @@
 """Small pieces that every neural selector needs. Importing this does not load torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import check_random_state
+from threadpoolctl import threadpool_limits
+
+from featsift._scaling import standardize
 
 if TYPE_CHECKING:
     import torch
@@ -16,18 +21,23 @@ def draw_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(np.iinfo(np.int32).max))
 
 
+def network_target(y: NDArray[Any], task: str | None) -> tuple[NDArray[Any], int]:
+    """Class codes or a standardised float32 target, and how many outputs a network needs for it."""
+    if task == "classification":
+        return y.astype(np.int64), int(y.max()) + 1
+    return standardize(y, np.float32), 1
+
+
 def check_hidden(hidden: Sequence[int]) -> None:
     """Refuse anything but one or more positive layer widths."""
     if not len(hidden) or not all(isinstance(width, Integral) and width > 0 for width in hidden):
         raise ValueError(f"hidden must list one or more positive layer widths, such as [100]. Got {hidden}.")
 
 
-def check_loss(loss: float, learning_rate: float) -> None:
+def check_loss(loss: float, rate: float, name: str = "learning_rate") -> None:
     """Stop a training that has diverged."""
     if not np.isfinite(loss):
-        raise FloatingPointError(
-            f"Training diverged: the loss is {loss}. Lower learning_rate, which is {learning_rate}."
-        )
+        raise FloatingPointError(f"Training diverged: the loss is {loss}. Lower {name}, which is {rate}.")
 
 
 def torch_device(name: str) -> "torch.device":
@@ -38,3 +48,24 @@ def torch_device(name: str) -> "torch.device":
         return torch.empty(0, device=name).device
     except (AssertionError, RuntimeError) as error:
         raise ValueError(f"device={name!r} is not available on this machine: {error}") from error
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Small products gain nothing from more threads, and with one their sums are the same everywhere."""
+    with threadpool_limits(1):
+        yield
+
+
+@contextmanager
+def training() -> Iterator[None]:
+    """Record gradients, and flush denormal numbers: decaying weights become such, and slow every product."""
+    import torch
+
+    was_flushing = bool(torch.tensor(1e-30) * 1e-10 == 0)
+    torch.set_flush_denormal(True)
+    try:
+        with torch.enable_grad():
+            yield
+    finally:
+        torch.set_flush_denormal(was_flushing)

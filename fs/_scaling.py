@@ -1,4 +1,4 @@
-"""Standardisation for selectors."""
+"""Scaling for selectors."""
 
 from typing import Any
 
@@ -23,3 +23,14 @@ def standardize(values: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[
         block /= np.abs(block).max(axis=0)  # keeps the squares within range
         result[:, start : start + width] = block / block.std(axis=0)
     return result.reshape(values.shape)
+
+
+def to_unit_range(table: NDArray[Any], bounds: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Map each column's two ``bounds`` to 0 and 1, and leave out the columns whose bounds are equal."""
+    varies = bounds[0] < bounds[1]
+    low, high = bounds[:, varies]
+    result = np.empty((len(table), len(low)), dtype=np.float32)
+    height = max(1, _BLOCK_CELLS // len(low))
+    for start in range(0, len(table), height):
+        result[start : start + height] = (table[start : start + height, varies] - low) / (high - low)
+    return result

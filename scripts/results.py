@@ -23,6 +23,7 @@ def main() -> int:
     parser.add_argument("--draw-only", action="store_true")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--methods", nargs="+", help="compute only these methods' runs for now")
+    parser.add_argument("--datasets", nargs="+", help="compute only these datasets' runs for now")
     args = parser.parse_args()
 
     catalog, record, failures = Catalog(), Record(ROOT / "results"), []
@@ -31,6 +32,7 @@ def main() -> int:
         runs = merge(run for grid in grids for cell in grid.cells for run in cell.runs)
         due = [run for run in runs if not is_complete(record.find(run), run)]
         due = [run for run in due if not args.methods or run.method.name in args.methods]
+        due = [run for run in due if not args.datasets or run.dataset.name in args.datasets]
         commit = subprocess.check_output(
             ["git", "describe", "--always", "--dirty"], cwd=ROOT, text=True
         ).strip()

@@ -11,3 +11,9 @@ settings:
   - methods: [gradenfs_batch, gradenfs_epoch, gradenfs_released, qs, stg]
     datasets: [prostate_ge, tox_171]
     params: {batch_size: 50}
+  - methods: [lgb]
+    params: {importance: split}
+  - methods: [frufs]
+    params: {rows: labelled}
+  - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
+    params: {pretrain_steps: 20000, batch_rows: null, pretrain_rate: 0.001, schedule: constant, validate_every: 1}

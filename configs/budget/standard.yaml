@@ -1,6 +1,9 @@
 # The papers' settings wherever two cores can afford them. Cuts are chosen by cost alone.
 defaults: [paper, _self_]
 name: standard
+# The G-FS paper has 10 seeds. One seed of CIFAR-10 costs as much as one of all the other 13 together.
+dataset_seeds: {mbgm: 5, pdgfr: 5, tecator: 5, cpu_act: 5, protein: 5, concrete: 5, cifar10: 2,
+                micro_mass: 5, mnist_gfs: 5, isolet_gfs: 5, usps_gfs: 5, pixel: 5, gas: 5, optdigits: 5}
 cuts:
   # About 2,000 steps, which is more than 100 epochs give on any other dataset.
   - methods: [stg]
@@ -16,3 +19,34 @@ cuts:
   - methods: [lassonet]
     datasets: [mnist]
     params: {batch_size: 2000, dense_epochs: 10, stage_epochs: 1}
+  # G-FS's own defaults. The paper's pretraining took six GPU hours on MNIST.
+  - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
+    params: {pretrain_steps: 4000, batch_rows: auto, pretrain_rate: 0.005, schedule: one_cycle, validate_every: 100}
+  # A step of A-SFS's pretraining, or of either phase of SEFS, costs the square of the columns.
+  - methods: [asfs]
+    datasets: [mbgm, pdgfr, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel]
+    params: {pretrain_steps: 4000}
+  - methods: [asfs]
+    datasets: [cifar10]
+    params: {pretrain_steps: 500}
+  - methods: [sefs]
+    datasets: [cifar10]
+    params: {pretrain_steps: 5000, steps: 5000}
+  # A step of CCM costs the cube of the rows.
+  - methods: [ccm]
+    datasets: [protein, cifar10]
+    params: {max_rows: 500}
+  # FRUFS fits a model for every column.
+  - methods: [frufs]
+    datasets: [mbgm, pdgfr, cifar10, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel, gas, optdigits]
+    params: {n_estimators: 10, max_bin: 15}
+  - methods: [frufs]
+    datasets: [cifar10]
+    params: {max_targets: 128}
+  - methods: [lgb, xgb]
+    datasets: [cifar10]
+    params: {max_bin: 15}
+  # With classes, one default fit takes up to 150 s. CatBoost raises its rate when it has fewer iterations.
+  - evaluators: [catboost]
+    datasets: [cifar10, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel, gas, optdigits]
+    params: {iterations: 200, border_count: 32}

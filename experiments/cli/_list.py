@@ -24,9 +24,9 @@ def main(args: Namespace) -> int:
 def _describe(catalog: Catalog, group: str, name: str, detailed: bool) -> str:
     if group == "dataset":
         dataset = catalog.load(group, name, DatasetConfig)
-        rows, columns = sum(dataset.keep or dataset.shape[:1]), dataset.shape[1]
+        rows = dataset.sample.rows if dataset.sample else sum(dataset.keep or dataset.shape[:1])
         kind = f"{dataset.classes} classes" if dataset.classes else dataset.task
-        return f"{rows} x {columns}, {kind}" + (f". {dataset.credit}" if detailed else "")
+        return f"{rows} x {dataset.shape[1]}, {kind}" + (f". {dataset.credit}" if detailed else "")
     config = catalog.load(group, name, dict)
     if group == "method" and detailed:
         method = Method.from_config(config)

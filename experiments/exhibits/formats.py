@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import floor, log10
 from pathlib import Path
 
 import pandas as pd
@@ -31,14 +32,23 @@ def _markdown(text: str) -> str:
     return re.sub(r"([\\`*<|]|\](?=\()|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
 
 
+def _decimals(result: Result, value: float) -> int:
+    """One for a percentage. An error has no fixed scale, and gets three significant digits."""
+    if result.cell.dataset.task == "classification" or not value:
+        return 1
+    return max(0, 2 - floor(log10(value)))
+
+
 def _ours(result: Result) -> str:
     if result.mean is None:
         return "n/a"
-    return f"{result.mean:.1f}" + ("" if result.std is None else f" ± {result.std:.1f}")
+    places = _decimals(result, result.mean)
+    return f"{result.mean:.{places}f}" + ("" if result.std is None else f" ± {result.std:.{places}f}")
 
 
 def _theirs(result: Result) -> str:
-    return "" if result.published_mean is None else f"({result.published_mean:.2f})"
+    value = result.published_mean
+    return "" if value is None else f"({value:.{2 if value == round(value, 2) else 3}f})"
 
 
 def _layout(table: Table, escape: Callable[[str], str], mark: str) -> tuple[list[str], list[list[list[str]]]]:
@@ -50,7 +60,8 @@ def _layout(table: Table, escape: Callable[[str], str], mark: str) -> tuple[list
     rows = [table.row(method.name) for method in grid.methods]
 
     def common(results: list[Result]) -> set[str]:
-        return set.intersection(*(set(result.notes) for result in results))
+        filled = [result for result in results if result.scores] or results
+        return set.intersection(*(set(result.notes) for result in filled))
 
     def marked(text: str, notes: set[str]) -> str:
         listed = ",".join(map(str, sorted(numbers[note] for note in notes)))
@@ -59,7 +70,7 @@ def _layout(table: Table, escape: Callable[[str], str], mark: str) -> tuple[list
     by_column = [common(list(column)) if len(rows) > 1 else set() for column in zip(*rows, strict=True)]
     header = [
         "Method",
-        *(marked(each.label, notes) for each, notes in zip(grid.datasets, by_column, strict=True)),
+        *(marked(table.heading(each), notes) for each, notes in zip(grid.datasets, by_column, strict=True)),
     ]
     body = []
     for method, row in zip(grid.methods, rows, strict=True):

@@ -3,17 +3,27 @@
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cache
-from statistics import fmean, stdev
+from statistics import fmean, mode, stdev
 
 import pandas as pd
 
+from featsift.datasets import DatasetConfig
 from featsift.experiments.entries import Entry, find_evaluation
-from featsift.experiments.evaluators import METRICS
 from featsift.experiments.exhibits.grid import Cell, Grid
 from featsift.experiments.record import shipped_results
 from featsift.experiments.runs import Run
 
 BORROWED = "Taken from the committed record, and not computed on this machine."
+SHARED_PRETRAINING = (
+    "Test rows serve as unlabelled rows, and each method pretrains once a dataset, on them too."
+)
+
+_METRICS = {
+    "accuracy": "accuracy in percent",
+    "micro_f1": "micro-F1 in percent",
+    "mae": "mean absolute error",
+}
+_SHORT_METRICS = {"accuracy": "%", "micro_f1": "F1", "mae": "MAE"}
 
 
 @dataclass(frozen=True)
@@ -46,9 +56,12 @@ class Table:
         for cell in grid.cells:
             scores, notes = _gather(cell, find)
             notes += [BORROWED] * (cell.place in borrowed)
-            notes += [f"Cut: {'; '.join(cell.cuts)}."] if cell.cuts else []
-            method = grid.config.published_as.get(cell.method.name, cell.method.name)
-            key = grid.paper, grid.config.published or grid.table, cell.dataset.name, method
+            notes += [f"Cut: {'; '.join(cell.cuts)}."] if cell.cuts and cell.runs[0].feasible else []
+            if scores and (cuts := grid.budget.describe_cuts(grid.evaluator, cell.dataset.name)):
+                notes.append(f"Cut for {grid.evaluator.label}: {'; '.join(cuts)}.")
+            method = grid.config.published_as.get(cell.method.name, grid.published_id(cell.method.name))
+            dataset = grid.published_id(cell.dataset.name)
+            key = grid.paper, grid.config.published or grid.table, dataset, method
             self.results[cell.place] = Result(cell, scores, notes, *_published().get(key, (None, None)))
 
     def row(self, method: str) -> list[Result]:
@@ -56,23 +69,37 @@ class Table:
 
     def caption(self) -> str:
         grid = self.grid
-        metrics = sorted({METRICS[dataset.task] for dataset in grid.datasets})
-        scored = " or ".join(
-            {"accuracy": "accuracy in percent", "mae": "mean absolute error"}[m] for m in metrics
-        )
-        others = [f"{each.label} {grid.k(each)}" for each in grid.datasets if grid.k(each) != grid.config.k]
+        scored = " or ".join(_METRICS[metric] for metric in self._metrics())
+        sizes = {each.label: grid.k(each) for each in grid.datasets}
+        at = f" at K = {grid.config.k}{_exceptions(sizes, grid.config.k)}" if grid.config.k else ""
+        seeds = {each.label: grid.seeds[each.name] for each in grid.datasets}
+        usual, fewest = mode(seeds.values()), min(seeds.values())
         sentences = [
-            f"{grid.config.title}: test {scored} of {grid.evaluator.label} at K = {grid.config.k}"
-            + (f" ({', '.join(others)})." if others else "."),
-            f"Mean ± sample standard deviation over {grid.seeds} seeds." if grid.seeds > 1 else "One seed.",
+            f"{grid.config.title}: test {scored} of {grid.evaluator.label}{at}.",
+            f"Mean ± sample standard deviation over {usual} seeds{_exceptions(seeds, usual)}."
+            if max(seeds.values()) > 1
+            else "One seed.",
             "Published figures are in parentheses.",
+            *[SHARED_PRETRAINING] * (grid.protocol.shared_pretraining_seed is not None),
             f"Budget: {grid.budget.name}.",
         ]
-        if grid.seeds < grid.config.seeds:
-            sentences.append(f"Cut: {grid.seeds} of {grid.config.seeds} seeds.")
+        if fewest < grid.config.seeds:
+            counts = " or ".join(
+                str(count) for count in sorted(set(seeds.values())) if count < grid.config.seeds
+            )
+            sentences.append(f"Cut: {counts} of {grid.config.seeds} seeds.")
         if grid.protocol.max_train_rows:
             sentences.append(f"Cut: at most {grid.protocol.max_train_rows} training rows.")
         return " ".join(sentences)
+
+    def heading(self, dataset: DatasetConfig) -> str:
+        """A column's label, with its metric and its K where the caption cannot give one for all."""
+        details = [_SHORT_METRICS[self.grid.protocol.metric_of(dataset.task)]] * (len(self._metrics()) > 1)
+        details += [] if self.grid.config.k else [f"K={self.grid.k(dataset)}"]
+        return dataset.label + (f" ({', '.join(details)})" if details else "")
+
+    def _metrics(self) -> list[str]:
+        return sorted({self.grid.protocol.metric_of(dataset.task) for dataset in self.grid.datasets})
 
     def footnotes(self) -> dict[str, int]:
         """Each distinct note of a cell, numbered in reading order."""
@@ -87,10 +114,10 @@ class Table:
             values = {
                 "paper": grid.paper,
                 "table": grid.table,
-                "dataset": dataset.name,
-                "method": method.name,
+                "dataset": grid.published_id(dataset.name),
+                "method": grid.published_id(method.name),
                 "evaluator": grid.evaluator.name,
-                "metric": METRICS[dataset.task],
+                "metric": grid.protocol.metric_of(dataset.task),
                 "k": "" if method.tags.yields == "all" else grid.k(dataset),
                 "setting": "",
                 "mean": result.mean,
@@ -103,6 +130,11 @@ class Table:
             }
             rows.append(values)
         return pd.DataFrame(rows).round(4)
+
+
+def _exceptions(values: dict[str, int], usual: int) -> str:
+    others = [f"{label} {value}" for label, value in values.items() if value != usual]
+    return f" ({', '.join(others)})" if others else ""
 
 
 def _gather(cell: Cell, find: Callable[[Run], Entry | None]) -> tuple[list[float], list[str]]:

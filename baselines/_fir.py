@@ -1,0 +1,174 @@
+"""Feature importance ranking by a pair of networks."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from featsift._base import Array, Selector
+from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread
+from featsift._optimizers import Nadam
+from featsift._params import COUNT, POSITIVE, SEED, Interval
+from featsift._perceptron import Perceptron, losses
+from featsift._ranking import Ranking
+from featsift._scaling import standardize
+from featsift.baselines._fir_masks import as_bits, perturb, random_masks, search
+
+_ROWS = _MASKS = 32
+_SELECTOR_EVERY, _VALIDATE_EVERY = 8, 16
+# A guided step's masks are 16 random ones, the searched one, the best seen, and 14 near the searched one.
+_RANDOM = 16
+_GUIDED_WEIGHTS = np.array([1] * _RANDOM + [5, 10] + [1] * (_MASKS - _RANDOM - 2), dtype=np.float32)
+
+
+class FIR(Selector):
+    """Choose the subset for which one network predicts that another will have the lowest loss.
+
+    Source: Wojtas and Chen, "Feature Importance Ranking for Deep Learning", 2020, as their code has it, with
+    the sizes of its example. The operator learns the target from masked rows. The selector learns the operator's
+    loss from the mask, and after a first phase of random masks its gradient guides them. Each ``k`` needs a fit
+    of its own.
+
+    Parameters
+    ----------
+    k, task
+        See ``Selector``.
+    hidden : sequence of int, default=(60, 30, 20)
+    selector_hidden : sequence of int, default=(100, 50, 10)
+    random_steps : int, default=6000
+    guided_steps : int, default=9000
+    patience : int, default=600
+        Guided steps end when this many bring the searched mask no lower validation loss.
+    learning_rate : float, default=0.001
+    random_state : int, RandomState or None, default=None
+
+    Attributes
+    ----------
+    importance_ : ndarray of shape (n_features_in_,)
+        The selector's negated gradient at the chosen mask. The order has the mask first, then the rest, each
+        by importance; ``scores_`` gives only each column's place.
+
+    Notes
+    -----
+    Departures: columns and amounts are standardised. The validation rows are a fifth of each class, or of all
+    rows; if that leaves none, the training rows serve. If ``k`` is all the columns, masks leave one out.
+    """
+
+    _yields = "subset"
+    _parameter_constraints = {
+        **Selector._parameter_constraints,
+        "hidden": [list, tuple],
+        "selector_hidden": [list, tuple],
+        "random_steps": [Interval(Integral, _SELECTOR_EVERY, None, closed="left")],
+        "guided_steps": [Interval(Integral, 0, None, closed="left")],
+        "patience": COUNT,
+        "learning_rate": POSITIVE,
+        "random_state": SEED,
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        hidden: Sequence[int] = (60, 30, 20),
+        selector_hidden: Sequence[int] = (100, 50, 10),
+        random_steps: int = 6000,
+        guided_steps: int = 9000,
+        patience: int = 600,
+        learning_rate: float = 0.001,
+        task: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(k, task=task)
+        self.hidden = hidden
+        self.selector_hidden = selector_hidden
+        self.random_steps = random_steps
+        self.guided_steps = guided_steps
+        self.patience = patience
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        super().check_params()
+        check_hidden(self.hidden)
+        check_hidden(self.selector_hidden)
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        mask, importance = np.zeros(1, dtype=int), np.zeros(1)
+        if X.shape[1] > 1:
+            k = min(self.k, X.shape[1] - 1)
+            with one_thread():
+                mask, importance = search(self._train(standardize(X, np.float32), y, k), k, rounds=12)
+        self.importance_ = self._per_column(importance)
+        chosen = np.isin(np.arange(X.shape[1]), mask)
+        return Ranking.by_position(Ranking.by_score(chosen, importance).order, X.shape[1])
+
+    def _train(self, X: Array, y: Array, k: int) -> Perceptron:
+        rng, n_columns, rate = (
+            np.random.default_rng(draw_seed(self.random_state)),
+            X.shape[1],
+            self.learning_rate,
+        )
+        target, n_outputs = network_target(y, self.task_)
+        train, validation = _hold_out(rng, y if n_outputs > 1 else np.zeros(len(y)))
+        operator = Operator([2 * n_columns, *self.hidden, n_outputs], rng, rate, "sigmoid", Nadam)
+        selector = Perceptron([n_columns, *self.selector_hidden, 1], rng, rate, "sigmoid")
+        seen: list[tuple[Array, Array, Array]] = []
+        searched = best_seen = np.arange(k)
+        lowest, improved = np.inf, self.random_steps
+        for step in range(1, self.random_steps + self.guided_steps + 1):
+            masks, weights = random_masks(rng, _MASKS, k, n_columns), np.ones(_MASKS, dtype=np.float32)
+            if step > self.random_steps:
+                near = perturb(rng, searched, _MASKS - _RANDOM - 2, n_columns)
+                masks[_RANDOM:], weights = np.vstack([searched, best_seen, near]), _GUIDED_WEIGHTS
+            rows = train[rng.integers(len(train), size=_ROWS)]
+            seen.append((masks, operator.measure(X[rows], target[rows], masks, learn=True), weights))
+            operator.optimizer.step()
+
+            if step % _SELECTOR_EVERY == 0:
+                masks, observed, weights = map(np.concatenate, zip(*seen, strict=True))
+                check_loss(observed.sum(), rate)
+                errors = selector.forward(as_bits(masks, n_columns))[:, 0] - observed
+                selector.backward((np.sign(errors) * weights / len(errors))[:, None])
+                selector.optimizer.step()
+                seen, best_seen = [], masks[observed.argmin()]
+                if step + _SELECTOR_EVERY > self.random_steps:
+                    searched = search(selector, k, rounds=5)[0]
+            if step > self.random_steps and step % _VALIDATE_EVERY == 0:
+                loss = operator.measure(X[validation], target[validation], searched[None]).item()
+                if loss < lowest:
+                    lowest, improved = loss, step
+                if step - improved >= self.patience:
+                    break
+        return selector
+
+
+class Operator(Perceptron):
+    """An MLP on [x * mask; mask], whose first layer touches only the columns of each mask."""
+
+    def measure(self, X: Array, y: Array, masks: Array, learn: bool = False) -> Array:
+        """Each mask's mean loss on the rows. With ``learn``, also set the gradients of the overall mean."""
+        n_columns, bits = X.shape[1], as_bits(masks, X.shape[1])
+        kept = X.T[masks]  # masks x k x rows
+        sums = kept.transpose(0, 2, 1) @ self.weights[0][masks]
+        sums += (bits @ self.weights[0][n_columns:] + self.biases[0])[:, None]
+        each, gradient = losses(
+            self.forward(sums.reshape(-1, sums.shape[2]), start=1), np.tile(y, len(masks))
+        )
+        if learn:
+            gradient = self.backward(gradient, stop=1).reshape(sums.shape)
+            by_mask, first = np.ones(len(X), dtype=np.float32) @ gradient, self.weight_gradients[0]
+            self.bias_gradients[0][:] = by_mask.sum(axis=0)
+            first[:n_columns], first[n_columns:] = 0, bits.T @ by_mask
+            for mask, part in zip(masks, kept @ gradient, strict=True):
+                first[mask] += part
+        return each.reshape(len(masks), -1).mean(axis=1)
+
+
+def _hold_out(rng: np.random.Generator, strata: Array) -> tuple[Array, Array]:
+    """Training rows and validation rows."""
+    groups = [rng.permutation(np.flatnonzero(strata == each)) for each in np.unique(strata)]
+    held = np.concatenate([group[: len(group) // 5] for group in groups])
+    train = np.delete(np.arange(len(strata)), held)
+    return train, held if len(held) else train

@@ -1,0 +1,149 @@
+"""Self-attention networks."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from featsift._base import Array, Selector
+from featsift._networks import check_loss, draw_seed, network_target, torch_device, training
+from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
+from featsift._ranking import Ranking
+from featsift._scaling import to_unit_range
+
+_PATIENCE = 11
+
+
+class SANs(Selector):
+    """Rank columns by the attention that a network's first layer pays to each.
+
+    Source: Škrlj, Džeroski, Lavrač and Petković, "Feature Importance Estimation with Self-Attention Networks",
+    2020, as their package has it. A head has a full matrix W, and passes on x * softmax(W x + b). The G-FS paper
+    cites another work under this name, but describes this one.
+
+    Parameters
+    ----------
+    k, task
+        See ``Selector``.
+    importance : {"global", "instance"}, default="global"
+        The softmax of W's diagonal, or the mean attention over the rows. After few steps, the diagonal's random
+        start is a large part of the first.
+    heads : int, default=1
+    width : int, default=64
+    dropout : float, default=0.2
+    epochs : int, default=32
+        Training stops sooner when 11 epochs in a row bring no lower loss.
+    batch_size : int, default=32
+    learning_rate : float, default=0.001
+    device : str, default="cpu"
+    random_state : int, RandomState or None, default=None
+
+    Notes
+    -----
+    Departures: columns are scaled to [0, 1], where the package takes them as they come. Regression, by squared
+    error on the standardised target, is our addition.
+    """
+
+    _parameter_constraints = {
+        **Selector._parameter_constraints,
+        "importance": [StrOptions({"global", "instance"})],
+        "heads": COUNT,
+        "width": COUNT,
+        "dropout": [Interval(Real, 0, 1, closed="left")],
+        "epochs": COUNT,
+        "batch_size": COUNT,
+        "learning_rate": POSITIVE,
+        "device": [str],
+        "random_state": SEED,
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        importance: str = "global",
+        heads: int = 1,
+        width: int = 64,
+        dropout: float = 0.2,
+        epochs: int = 32,
+        batch_size: int = 32,
+        learning_rate: float = 0.001,
+        device: str = "cpu",
+        task: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(k, task=task)
+        self.importance = importance
+        self.heads = heads
+        self.width = width
+        self.dropout = dropout
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.device = device
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        super().check_params()
+        torch_device(self.device)
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        generator = torch.Generator().manual_seed(draw_seed(self.random_state))
+        bounds = np.array([X.min(axis=0), X.max(axis=0)], dtype=np.float64)
+        table = torch.from_numpy(to_unit_range(X, bounds)).to(self.device)
+        target, n_outputs = network_target(y, self.task_)
+        truth = torch.from_numpy(target[:, None] if n_outputs == 1 else np.eye(n_outputs, dtype="f4")[target])
+        loss_of = functional.mse_loss if n_outputs == 1 else functional.binary_cross_entropy_with_logits
+
+        def linear(n_inputs: int, n_outputs: int) -> list[Tensor]:
+            drawn = (
+                torch.rand(shape, generator=generator) for shape in [(n_outputs, n_inputs), (n_outputs,)]
+            )
+            return [((2 * each - 1) / n_inputs**0.5).to(self.device).requires_grad_() for each in drawn]
+
+        n_columns = X.shape[1]
+        heads = linear(n_columns, self.heads * n_columns)
+        hidden, output = linear(n_columns, self.width), linear(self.width, n_outputs)
+        optimizer = torch.optim.Adam([*heads, *hidden, *output], self.learning_rate, fused=True)
+        lowest, stale = np.inf, 0
+        with training():
+            for _ in range(self.epochs):
+                total = 0.0
+                for rows in torch.randperm(len(X), generator=generator).split(self.batch_size):
+                    kept = torch.rand(len(rows), self.width, generator=generator) >= self.dropout
+                    sums = functional.linear(attend(table[rows], *heads), *hidden)
+                    units = functional.selu(sums * kept.to(self.device) / (1 - self.dropout))
+                    loss = loss_of(functional.linear(units, *output), truth[rows].to(self.device))
+                    optimizer.zero_grad()
+                    loss.backward()
+                    optimizer.step()
+                    total += loss.item()
+                check_loss(total, self.learning_rate)
+                lowest, stale = min(lowest, total), 0 if total < lowest else stale + 1
+                if stale == _PATIENCE:
+                    break
+        with torch.no_grad():
+            scores = (
+                global_scores(heads[0]) if self.importance == "global" else instance_scores(table, *heads)
+            )
+        return Ranking.by_score(scores.cpu().numpy())
+
+
+def _logits(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """Rows x heads x columns. ``weight`` stacks the heads' matrices."""
+    return functional.linear(rows, weight, bias).unflatten(1, (-1, rows.shape[1]))
+
+
+def attend(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return rows * _logits(rows, weight, bias).softmax(dim=2).mean(dim=1)
+
+
+def global_scores(weight: Tensor) -> Tensor:
+    return weight.unflatten(0, (-1, weight.shape[1])).diagonal(dim1=1, dim2=2).softmax(dim=1).mean(dim=0)
+
+
+def instance_scores(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return _logits(rows, weight, bias).mean(dim=1).softmax(dim=1).mean(dim=0)

@@ -1,0 +1,157 @@
+"""Self-supervision enhanced feature selection."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from featsift._base import Array, Readouts
+from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread
+from featsift._optimizers import Adam
+from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, SEED
+from featsift._perceptron import Perceptron, losses, sigmoid
+from featsift._pretrained import PretrainedSelector
+from featsift._ranking import Ranking
+from featsift.baselines._copula import correlation_factor, uniform_batches
+
+
+class SEFS(PretrainedSelector):
+    """Rank columns by the chance that their gates are open, with gates that are correlated like the data.
+
+    Source: Lee, Imrie and van der Schaar, "Self-Supervision Enhanced Feature Selection with Correlated Gates",
+    2022, as their code has it, with the values of its example. An encoder first learns to restore masked rows
+    and to tell the mask. Then the gates, the encoder's last layer and a linear predictor learn from the labels.
+
+    Parameters
+    ----------
+    k, task
+        See ``Selector``.
+    hidden : sequence of int, default=(100, 100)
+        The hidden widths of the encoder, and of each decoder.
+    code : int, default=10
+        The width of the encoder's last layer.
+    mask_weight : float, default=10
+        The weight of telling the mask, against restoring the values.
+    lam : float, default=1
+        The weight of the penalty, which is the mean chance that a gate is open.
+    pretrain_steps, steps : int, default=20000
+    batch_size : int, default=32
+    learning_rate : float, default=0.0001
+    random_state : int, RandomState or None, default=None
+
+    Notes
+    -----
+    From the paper, the code departs in filling closed gates with 0 in the second phase, and in freezing most of
+    the encoder. From the code, this departs as follows.
+
+    - Both phases take the G-FS paper's fixed number of steps, with no early stopping.
+    - The correlations are those of all rows, shrunk by 1e-4 toward independence. Without that, duplicate
+      columns or fewer rows than columns have no Cholesky factor. Constant columns are left out, and rank last.
+    - An amount is standardised.
+    """
+
+    _pretraining_params = (
+        "hidden",
+        "code",
+        "mask_weight",
+        "pretrain_steps",
+        "batch_size",
+        "learning_rate",
+        "random_state",
+    )
+    _parameter_constraints = {
+        **PretrainedSelector._parameter_constraints,
+        "hidden": [list, tuple],
+        "code": COUNT,
+        "mask_weight": NON_NEGATIVE,
+        "lam": NON_NEGATIVE,
+        "pretrain_steps": COUNT,
+        "steps": COUNT,
+        "batch_size": COUNT,
+        "learning_rate": POSITIVE,
+        "random_state": SEED,
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        hidden: Sequence[int] = (100, 100),
+        code: int = 10,
+        mask_weight: float = 10,
+        lam: float = 1,
+        pretrain_steps: int = 20000,
+        steps: int = 20000,
+        batch_size: int = 32,
+        learning_rate: float = 0.0001,
+        task: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(k, task=task)
+        self.hidden = hidden
+        self.code = code
+        self.mask_weight = mask_weight
+        self.lam = lam
+        self.pretrain_steps = pretrain_steps
+        self.steps = steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        super().check_params()
+        check_hidden(self.hidden)
+
+    @one_thread()
+    def _pretrain(self, X: Array) -> Readouts:
+        rng, rate = np.random.default_rng([draw_seed(self.random_state), 1]), self.learning_rate
+        factor, means, size = correlation_factor(X), X.mean(axis=0), min(self.batch_size, len(X))
+        networks = [Perceptron([X.shape[1], *self.hidden, self.code], rng, rate)]
+        networks += [Perceptron([self.code, *self.hidden, X.shape[1]], rng, rate) for _ in range(2)]
+        for noise in islice(uniform_batches(factor, size, int(rng.integers(2**31))), self.pretrain_steps):
+            rows = X[rng.choice(len(X), size, replace=False)]
+            self._pretext_gradients(rows, np.where(noise < 0.5, rows, means), *networks)
+            for network in networks:
+                network.optimizer.step()
+        check_loss(networks[0].values.sum(), rate)
+        return {"encoder": networks[0].values, "factor": factor}
+
+    def _pretext_gradients(
+        self, rows: Array, masked: Array, encoder: Perceptron, restorer: Perceptron, detector: Perceptron
+    ) -> None:
+        """Of a row's summed squared error plus ``mask_weight`` times its summed cross-entropy, on average."""
+        code = np.maximum(encoder.forward(masked), 0)
+        restored, kept = sigmoid(restorer.forward(code)), sigmoid(detector.forward(code))
+        by_values = restorer.backward((restored - rows) * restored * (1 - restored) * (2 / len(rows)))
+        by_mask = detector.backward((kept - (masked == rows)) * float(self.mask_weight / len(rows)))
+        encoder.backward((by_values @ restorer.weights[0].T + by_mask @ detector.weights[0].T) * (code > 0))
+
+    @one_thread()
+    def _select(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
+        rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
+        X, (target, n_outputs) = X[self._labelled], network_target(y, self.task_)
+        widths, size = [X.shape[1], *self.hidden, self.code, n_outputs], min(self.batch_size, len(X))
+        network = Perceptron(widths, rng, rate, frozen=len(self.hidden))
+        network.values[: len(readouts["encoder"])] = readouts["encoder"]
+        logits, gradient = np.zeros((2, X.shape[1]), dtype=np.float32)
+        gates = Adam(logits, gradient, rate)
+        for noise in islice(uniform_batches(readouts["factor"], size, int(rng.integers(2**31))), self.steps):
+            rows = rng.choice(len(X), size, replace=False)
+            gradient[:] = self._gate_gradient(X[rows], target[rows], noise, logits, network)
+            gates.step()
+            network.optimizer.step()
+        check_loss(logits.sum(), rate)
+        return Ranking.by_score(expit(logits.astype(np.float64)), logits)
+
+    def _gate_gradient(self, X: Array, y: Array, noise: Array, logits: Array, network: Perceptron) -> Array:
+        """The gradient of the penalised loss in the gates' logits. The network's gradients are set too."""
+        odds = noise * np.exp(logits.clip(-30, 30))
+        gates = odds / (odds + (1 - noise))  # the sigmoid of the logits plus the noise's logit
+        gated = X * gates
+        by_input = network.backward(losses(network.forward(gated), y)[1]) @ network.weights[0].T
+        chances = sigmoid(logits)
+        return np.einsum("ij,ij->j", by_input, gated * (1 - gates)) + self.lam / len(logits) * chances * (
+            1 - chances
+        )

@@ -1,0 +1,75 @@
+"""What Semi-MIM and Semi-JMI share: equal-width bins, and one label for every unlabelled row."""
+
+from numbers import Real
+
+import numpy as np
+
+from featsift._base import Array
+from featsift._params import Interval
+from featsift.baselines._information import InformationFilter
+
+
+def switching_threshold(positives: int, negatives: int, unlabelled: int) -> float:
+    """The prior below which it is best to count unlabelled rows as negative."""
+    positive, negative = (np.sqrt(float(count) * (count + unlabelled)) for count in (positives, negatives))
+    return float(positive / (positive + negative))
+
+
+def equal_width_codes(X: Array, bins: int | None) -> Array:
+    """A row of codes for each column of ``X``. A column with at most ``bins`` values keeps them apart."""
+    codes = np.empty(X.shape[::-1], dtype=np.uint32)
+    for column, values in enumerate(X.T):
+        distinct, levels = np.unique(values.astype(np.float64), return_inverse=True)
+        if bins is not None and len(distinct) > bins:
+            places = (distinct - distinct[0]) * bins / (distinct[-1] - distinct[0])
+            levels = np.unique(np.minimum(places.astype(int), bins - 1), return_inverse=True)[1][levels]
+        codes[column] = levels
+    return codes
+
+
+class SurrogateFilter(InformationFilter):
+    """Base class of the filters that give all unlabelled rows one class, then count over every row.
+
+    Source: Sechidis and Brown, "Simple strategies for semi-supervised feature selection", 2018.
+
+    Parameters
+    ----------
+    k, task
+        See ``Selector``.
+    bins : int or None, default=5
+        Columns with more values are cut into this many bins of equal width.
+    prior : float or None, default=None
+        For two classes: the believed share of the one that sorts last. Below the switching threshold the
+        unlabelled rows get the other class. None is its share of the labelled rows.
+
+    Notes
+    -----
+    Departures: the authors' code divides its default prior by all rows, where its documentation says the
+    labelled ones; this follows the documentation. The method is for two classes. With more, each is set
+    against the rest, and their criteria are added.
+    """
+
+    _learning = "semi-supervised"
+    _parameter_constraints = {
+        **InformationFilter._parameter_constraints,
+        "prior": [Interval(Real, 0, 1, closed="both"), None],
+    }
+
+    def __init__(
+        self, k: int = 10, *, bins: int | None = 5, prior: float | None = None, task: str = "auto"
+    ) -> None:
+        super().__init__(k, bins=bins, task=task)
+        self.prior = prior
+
+    def _encode(self, X: Array, y: Array) -> tuple[Array, Array]:
+        counts = np.bincount(y)
+        if self.prior is not None and len(counts) > 2:
+            raise ValueError(f"prior is for two classes, and y has {len(counts)}.")
+        positives = [1] if len(counts) == 2 else range(len(counts))
+        surrogates = np.empty((len(positives), len(X)), dtype=np.int64)
+        for surrogate, positive in zip(surrogates, positives, strict=True):
+            count = counts[positive]
+            prior = count / len(y) if self.prior is None else self.prior
+            surrogate[:] = prior >= switching_threshold(count, len(y) - count, len(X) - len(y))
+            surrogate[self._labelled] = y == positive
+        return equal_width_codes(X, self.bins), surrogates

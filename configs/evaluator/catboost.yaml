@@ -1,0 +1,6 @@
+name: catboost
+label: CatBoost
+classification: catboost.CatBoostClassifier
+regression: catboost.CatBoostRegressor
+# The first two are CatBoost's defaults, stated so that a budget can name its cuts.
+settings: {iterations: 1000, border_count: 254, thread_count: 1, verbose: 0, allow_writing_files: false}

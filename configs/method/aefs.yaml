@@ -1,0 +1,3 @@
+name: aefs
+label: AEFS
+_target_: featsift.baselines.AEFS

@@ -1,0 +1,3 @@
+name: asfs
+label: A-SFS
+_target_: featsift.baselines.ASFS

@@ -1,0 +1,3 @@
+name: ccm
+label: CCM
+_target_: featsift.baselines.CCM

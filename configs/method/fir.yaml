@@ -1,0 +1,3 @@
+name: fir
+label: FIR
+_target_: featsift.baselines.FIR

@@ -1,0 +1,3 @@
+name: frufs
+label: FRUFS
+_target_: featsift.baselines.FRUFS

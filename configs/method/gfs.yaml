@@ -1,0 +1,3 @@
+name: gfs
+label: G-FS
+_target_: featsift.GFS

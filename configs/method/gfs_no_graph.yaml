@@ -1,0 +1,4 @@
+name: gfs_no_graph
+label: G-FS without graph
+_target_: featsift.GFS
+encoder: null

@@ -1,0 +1,3 @@
+name: lasso_cv
+label: LASSO
+_target_: featsift.baselines.LassoCV

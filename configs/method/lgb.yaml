@@ -1,0 +1,3 @@
+name: lgb
+label: LightGBM
+_target_: featsift.baselines.LightGBM

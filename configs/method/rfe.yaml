@@ -1,0 +1,3 @@
+name: rfe
+label: RFE
+_target_: featsift.baselines.RFE

@@ -1,0 +1,3 @@
+name: sans
+label: SANs
+_target_: featsift.baselines.SANs

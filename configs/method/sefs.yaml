@@ -1,0 +1,3 @@
+name: sefs
+label: SEFS
+_target_: featsift.baselines.SEFS

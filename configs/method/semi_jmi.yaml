@@ -1,0 +1,3 @@
+name: semi_jmi
+label: Semi-JMI
+_target_: featsift.baselines.SemiJMI

@@ -1,0 +1,3 @@
+name: semi_mim
+label: Semi-MIM
+_target_: featsift.baselines.SemiMIM

@@ -1,0 +1,3 @@
+name: xgb
+label: XGBoost
+_target_: featsift.baselines.XGBoost

@@ -1,0 +1,250 @@
+"""G-FS."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import softmax
+
+from featsift._base import Array, Readouts
+from featsift._networks import draw_seed, one_thread, training
+from featsift._params import COUNT, POSITIVE, Interval, StrOptions
+from featsift._ranking import Ranking
+from featsift.attention.selector import AttentionSelector
+from featsift.graph.fast_engine import FastEngine
+from featsift.graph.network import Network
+from featsift.graph.pretraining import Engine, Pretraining
+
+_BATCH_CELLS, _FEWEST_ROWS, _MOST_ROWS = 4096, 16, 256
+_PREDICTED_CELLS = 1 << 18
+
+
+class GFS(AttentionSelector):
+    """Rebuild the table with a graph network trained on all rows, then learn batch attention on the labelled ones.
+
+    Source: Tan, Qiu and Gui, "Graph Representation Learning Enhanced Semi-supervised Feature Selection", 2024,
+    as their code has it. Rows and columns are nodes, and cells are edges.
+
+    Parameters
+    ----------
+    k : int, default=10
+        How many columns to keep.
+    encoder : {"g2sat", "egcn", "igrm"} or None, default="g2sat"
+        None is the ablation without a graph: the attention reads the scaled table itself.
+    depth : int, default=3
+        The encoder's layers.
+    pretrain_steps : int, default=4000
+    batch_rows : int, "auto" or None, default="auto"
+        The rows in each step's graph. "auto" takes about 4,096 cells, in 16 to 256 rows. None takes all.
+    pretrain_rate : float, default=0.005
+        Adam's rate, or its peak.
+    schedule : {"one_cycle", "constant"}, default="one_cycle"
+    mask_rate : float, default=0.3
+        The share of the training cells whose edges each step drops.
+    leak : bool, default=True
+        Whether a row's node starts with the values of its hidden cells too, as in the authors' code. The network
+        is then closer to an autoencoder than to an imputer. No label is involved either way.
+    validate_every : int, default=100
+        How often the held-out cells are scored. The best weights are kept.
+    attention : {"batch", "row", "released"}, default="batch"
+        "row" is the ablation without batch attention: batches of one row, and the mean of the rows' attention.
+        "released" is that ablation in the authors' code, which sorts one random labelled row and uses no label.
+    steps : int, default=20000
+    batch_size : int, default=128
+    learning_rate : float, default=0.002
+        These three are the attention's.
+    head : sequence of int, default=(64,)
+        The predictor's hidden widths. The paper's 4-layer head is (64, 64).
+    engine : {"numba", "torch"}, default="numba"
+        "torch" does the same training in torch-geometric and plain torch. It holds every edge's state at once.
+    device : str, default="cpu"
+        Where the torch engine runs.
+    task : {"auto", "classification", "regression"}, default="auto"
+    random_state : int, RandomState or None, default=None
+
+    Attributes
+    ----------
+    order_, scores_, task_, k_
+        See ``Selector``. The scores are the attention, and add up to 1.
+    pretraining_ : dict of ndarray
+        What ``pretrain`` returns. Its ``validation_rmse`` has the error of each check, on the [0, 1] scale.
+    loss_curve_ : ndarray of shape (steps,)
+        The loss of each attention step.
+
+    Notes
+    -----
+    From the paper, the code departs as follows, and this follows the code. Columns are scaled to [0, 1]. A fixed
+    30% of cells is held out, and the squared error of all the others is the loss, dropped or not. Node states
+    are normalised, and pass through an MLP. The attention reads the predictions of one pass with every edge.
+
+    From the code, this departs as follows.
+
+    - Pretraining takes fewer steps, on mini-batches of rows (the paper's Appendix E). The paper's settings are
+      ``pretrain_steps=20000, batch_rows=None, pretrain_rate=0.001, schedule="constant", validate_every=1``.
+    - On a mini-batch, EGCN's sums and degrees are scaled up to the whole table's, and IGRM draws its graph
+      anew in every step. IGRM also draws it anew for the last pass. The code has no IGRM: this is our reading.
+    - The scores are the attention over all labelled rows, not that of the last batch.
+    - Two classes have two outputs. With the code's one, the loss is always 0.
+    - An amount is standardised. Constant columns are left out of the graph, and rank last.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).standard_normal((300, 6))
+    >>> y = np.where(np.arange(300) < 60, X[:, 1] + X[:, 4], np.nan)
+    >>> selector = GFS(k=2, pretrain_steps=300, batch_rows=32, steps=500, random_state=0).fit(X, y)
+    >>> selector.get_support(indices=True).tolist()
+    [1, 4]
+    """
+
+    _pretraining_params = (
+        "encoder",
+        "depth",
+        "pretrain_steps",
+        "batch_rows",
+        "pretrain_rate",
+        "schedule",
+        "mask_rate",
+        "leak",
+        "validate_every",
+        "engine",
+        "device",
+        "random_state",
+    )
+    _parameter_constraints = {
+        **AttentionSelector._parameter_constraints,
+        "encoder": [StrOptions({"g2sat", "egcn", "igrm"}), None],
+        "depth": COUNT,
+        "pretrain_steps": COUNT,
+        "batch_rows": [*COUNT, StrOptions({"auto"}), None],
+        "pretrain_rate": POSITIVE,
+        "schedule": [StrOptions({"one_cycle", "constant"})],
+        "mask_rate": [Interval(Real, 0, 1, closed="left")],
+        "leak": ["boolean"],
+        "validate_every": COUNT,
+        "attention": [StrOptions({"batch", "row", "released"})],
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        encoder: str | None = "g2sat",
+        depth: int = 3,
+        pretrain_steps: int = 4000,
+        batch_rows: int | str | None = "auto",
+        pretrain_rate: float = 0.005,
+        schedule: str = "one_cycle",
+        mask_rate: float = 0.3,
+        leak: bool = True,
+        validate_every: int = 100,
+        attention: str = "batch",
+        steps: int = 20000,
+        batch_size: int = 128,
+        learning_rate: float = 0.002,
+        head: Sequence[int] = (64,),
+        engine: str = "numba",
+        device: str = "cpu",
+        task: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(k, task=task)
+        self.encoder = encoder
+        self.depth = depth
+        self.pretrain_steps = pretrain_steps
+        self.batch_rows = batch_rows
+        self.pretrain_rate = pretrain_rate
+        self.schedule = schedule
+        self.mask_rate = mask_rate
+        self.leak = leak
+        self.validate_every = validate_every
+        self.attention = attention
+        self.steps = steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.head = head
+        self.engine = engine
+        self.device = device
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        if self.engine == "numba" and self.device != "cpu":
+            raise ValueError(f"device={self.device!r} needs engine='torch'.")
+        super().check_params()
+
+    def _pretrain(self, X: Array) -> Readouts:
+        if self.encoder is None:
+            return {}
+        rows = self.batch_rows or len(X)
+        if isinstance(rows, str):
+            rows = int(np.clip(_BATCH_CELLS // X.shape[1], _FEWEST_ROWS, _MOST_ROWS))
+        plan = Pretraining(
+            self.pretrain_steps,
+            rows,
+            self.pretrain_rate,
+            self.schedule,
+            self.mask_rate,
+            self.leak,
+            self.validate_every,
+        )
+        seed = draw_seed(self.random_state)
+        engine = self._engine(X.shape[1], seed)
+        with self._threads(), training():
+            curve = plan.run(engine, X, np.random.default_rng([seed, 1]))
+        readouts = {name: each.cpu().numpy() for name, each in engine.network.state_dict().items()}
+        readouts |= {"seed": np.array(seed), "validation_rmse": curve}
+        # The last pass is kept, since most fits are on the very table that was pretrained on.
+        return readouts | {"table": _fingerprint(X)} | self._embed(self._restore(X, readouts), X)
+
+    def _rebuild(self, X: Array, rows: Array, readouts: Readouts) -> Array:
+        if self.encoder is None:
+            return X[rows]
+        engine = self._restore(X, readouts)
+        embeddings = (
+            readouts if np.array_equal(readouts["table"], _fingerprint(X)) else self._embed(engine, X)
+        )
+        of_rows, of_columns = (
+            torch.tensor(each, device=self.device)
+            for each in (embeddings["rows"][rows], embeddings["columns"])
+        )
+        with self._threads(), torch.no_grad():
+            blocks = of_rows.split(max(1, _PREDICTED_CELLS // X.shape[1]))
+            return torch.cat([engine.predict(block, of_columns) for block in blocks]).cpu().numpy()
+
+    def _attend(self, X: Array, y: Array) -> Ranking:
+        if self.attention == "batch":
+            return super()._attend(X, y)
+        if self.attention == "row":
+            return Ranking.by_score(softmax(self._learn_logits(X, y, batch_size=1), axis=1).mean(axis=0))
+        return Ranking.by_score(np.random.default_rng([draw_seed(self.random_state), 2]).choice(X))
+
+    def _embed(self, engine: Engine, X: Array) -> Readouts:
+        with self._threads(), torch.no_grad():
+            rows, columns = engine.network.embed(engine.encode_table(X), len(X))
+        return {"rows": rows.cpu().numpy(), "columns": columns.cpu().numpy()}
+
+    def _engine(self, n_columns: int, seed: int) -> Engine:
+        network = Network(n_columns, str(self.encoder), self.depth, seed)
+        if self.engine == "numba":
+            return FastEngine(network)
+        from featsift.graph.geometric_engine import GeometricEngine  # late, since it takes seconds to import
+
+        return GeometricEngine(network, self.device)
+
+    def _restore(self, X: Array, readouts: Readouts) -> Engine:
+        engine = self._engine(X.shape[1], int(readouts["seed"]))
+        engine.network.load_state_dict(
+            {name: torch.tensor(readouts[name]) for name in engine.network.state_dict()}
+        )
+        return engine
+
+    def _threads(self) -> AbstractContextManager[None]:
+        return one_thread() if self.engine == "numba" else nullcontext()
+
+
+def _fingerprint(X: Array) -> Array:
+    return np.frombuffer(hashlib.sha256(X.data).digest(), dtype=np.uint8)

@@ -1,0 +1,1 @@
+"""Batch attention: the second phase of G-FS and of A-SFS."""

@@ -1,0 +1,88 @@
+"""The base class of the selectors that rebuild a table, then learn batch attention on it."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from featsift._base import Array, Readouts
+from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread, torch_device
+from featsift._params import COUNT, POSITIVE, SEED, StrOptions
+from featsift._pretrained import PretrainedSelector
+from featsift._ranking import Ranking
+from featsift._scaling import to_unit_range
+from featsift.attention.fast_engine import FastEngine
+from featsift.attention.torch_engine import TorchEngine
+
+_ATTENTION_WIDTH = 64
+
+
+class AttentionSelector(PretrainedSelector):
+    """A subclass pretrains and writes ``_rebuild``. ``GFS`` describes the parameters."""
+
+    _parameter_constraints = {
+        **PretrainedSelector._parameter_constraints,
+        "steps": COUNT,
+        "batch_size": COUNT,
+        "learning_rate": POSITIVE,
+        "head": [list, tuple],
+        "engine": [StrOptions({"numba", "torch"})],
+        "device": [str],
+        "random_state": SEED,
+    }
+
+    steps: int
+    batch_size: int
+    learning_rate: float
+    head: Sequence[int]
+    engine: str
+    device: str
+    random_state: Any
+
+    @abstractmethod
+    def _rebuild(self, X: Array, rows: Array, readouts: Readouts) -> Array:
+        """The pretrained network's version of ``X[rows]``."""
+
+    def check_params(self) -> None:
+        super().check_params()
+        check_hidden(self.head)
+        torch_device(self.device)
+
+    def reconstruct(self, X: ArrayLike) -> Array:
+        """The table as the pretrained network rebuilds it, in the units of ``X``.
+
+        For the table that was fitted, these are the values that the attention learnt from, before scaling.
+        """
+        check_is_fitted(self)
+        table = validate_data(self, X, dtype=[np.float64, np.float32], reset=False, copy=True)
+        bounds = self.pretraining_["bounds"]
+        low, high = bounds[:, self._varies]
+        rebuilt = self._rebuild(to_unit_range(table, bounds), np.arange(len(table)), self.pretraining_)
+        table[:, self._varies] = low + rebuilt * (high - low)
+        return table
+
+    def _select(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
+        self.pretraining_ = readouts
+        return self._attend(self._rebuild(X, np.flatnonzero(self._labelled), readouts), y)
+
+    def _attend(self, X: Array, y: Array) -> Ranking:
+        logits = self._learn_logits(X, y, self.batch_size).mean(axis=0)
+        return Ranking.by_score(softmax(logits), logits)
+
+    @one_thread()
+    def _learn_logits(self, X: Array, y: Array, batch_size: int) -> Array:
+        """Train the attention with its predictor, and return its logits for each row."""
+        rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
+        target, n_outputs = network_target(y, self.task_)
+        fast = FastEngine(X.shape[1], _ATTENTION_WIDTH, self.head, n_outputs, rng, rate)
+        engine = TorchEngine(fast, rate, self.device) if self.engine == "torch" else fast
+        self.loss_curve_ = np.empty(self.steps)
+        for step in range(self.steps):
+            rows = rng.choice(len(X), batch_size, replace=False) if len(X) > batch_size else slice(None)
+            self.loss_curve_[step] = loss = engine.step(X[rows], target[rows])
+            check_loss(loss, rate)
+        return engine.logits(X).astype(np.float64)

@@ -1,0 +1,1 @@
+"""The graph network of G-FS, and its two engines."""

@@ -1,0 +1,74 @@
+"""The graph network in torch-geometric, as the paper reads: an edge list, and layers over concatenations."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch_geometric.nn import MessagePassing
+from torch_geometric.utils import degree
+
+from featsift._base import Array
+from featsift.graph.bipartite import Graph
+from featsift.graph.network import WIDTH, Layer, Network
+
+
+class _G2SAT(MessagePassing):
+    def __init__(self, layer: Layer) -> None:
+        super().__init__(aggr="mean")
+        self.layer = layer
+
+    def forward(self, nodes: Tensor, index: Tensor, edges: Tensor, graph: Graph) -> Tensor:
+        # The first layer's nodes are as wide as the table, too wide to copy onto every edge.
+        of_node, _ = self.layer.message.weight.split([nodes.shape[1], edges.shape[1]], dim=1)
+        heard = self.propagate(index, sent=functional.linear(nodes, of_node), edges=edges)
+        return functional.normalize(self.layer.update(torch.cat([heard, nodes], dim=1)).relu())
+
+    def message(self, sent_j: Tensor, edges: Tensor) -> Tensor:
+        linear = self.layer.message
+        return (sent_j + functional.linear(edges, linear.weight[:, -edges.shape[1] :], linear.bias)).relu()
+
+
+class _EGCN(MessagePassing):
+    def __init__(self, layer: Layer) -> None:
+        super().__init__(aggr="add")
+        self.layer = layer
+
+    def forward(self, nodes: Tensor, index: Tensor, edges: Tensor, graph: Graph) -> Tensor:
+        # A column's degree and its sum over rows are both scaled up to the whole table's.
+        scale = torch.ones_like(nodes[:, :1])
+        scale[len(graph.cells) :] = graph.stretch
+        roots = (degree(index[1], len(nodes))[:, None] * scale).sqrt()
+        z = functional.linear(nodes, self.layer.theta)
+        return self.layer.bias + scale * self.propagate(index, z=z, roots=roots, edges=edges)
+
+    def message(self, z_i: Tensor, z_j: Tensor, roots_i: Tensor, roots_j: Tensor, edges: Tensor) -> Tensor:
+        return self.layer.message(torch.cat([z_i, z_j, edges], dim=1)) / (roots_i * roots_j)
+
+
+class GeometricEngine:
+    """Every edge's state is held at once, in the last pass over the whole table too."""
+
+    def __init__(self, network: Network, device: str = "cpu") -> None:
+        self.network, self.device = network.to(device), device
+        self._passes = [(_EGCN if network.convolves else _G2SAT)(layer) for layer in network.layers]
+
+    def encode(self, graph: Graph) -> Tensor:
+        """The nodes' states after the last layer."""
+        index, edges, rows = (
+            torch.as_tensor(each, device=self.device) for each in (graph.edges, graph.values, graph.inputs)
+        )
+        nodes = torch.cat([rows, torch.eye(rows.shape[1], device=self.device)])
+        for layer, send in zip(self.network.layers, self._passes, strict=True):
+            nodes = send(nodes, index, edges, graph)
+            if layer.edge:
+                ends = [nodes.index_select(0, end) for end in index]
+                edges = layer.edge(torch.cat([*ends, edges], dim=1)).relu()
+        return nodes
+
+    def encode_table(self, X: Array) -> Tensor:
+        return self.encode(Graph.whole(X))
+
+    def predict(self, rows: Tensor, columns: Tensor) -> Tensor:
+        """Every cell, from the embeddings of its row and its column."""
+        shape = len(rows), len(columns), WIDTH
+        pairs = torch.cat([rows[:, None].expand(shape), columns.expand(shape)], dim=2)
+        return self.network.cell(self.network.pair(pairs).relu())[:, :, 0]
