@@ -41,8 +41,8 @@ class AEFS(PretrainedSelector):
     -----
     From the paper, the code departs in differentiating the norms, so that weights become small but not 0.
     From the code, this departs in a tiny constant under each root, and in torch's L-BFGS with 20 past steps.
-    On a narrow table the demo's penalty shuts every column, which would leave only rounding errors to rank. The
-    fit then starts again with a penalty about a third as large.
+    On a narrow table the demo's penalty shuts every column, which would leave only rounding errors to rank.
+    The fit then starts again with a penalty about a third as large.
     """
 
     _learning = "unsupervised"

@@ -35,7 +35,7 @@ class ASFS(AttentionSelector):
     pretrain_steps : int, default=20000
     pretrain_rate : float, default=0.001
         RMSprop's rate.
-    steps, batch_size, learning_rate, head, engine, random_state
+    steps, batch_size, learning_rate, head, scale_target, engine, random_state
         As in ``GFS``. ``batch_size`` holds for both phases, and ``engine`` for the attention.
     device : str, default="cpu"
         Where the autoencoder and the torch engine run.
@@ -81,6 +81,7 @@ class ASFS(AttentionSelector):
         batch_size: int = 128,
         learning_rate: float = 0.002,
         head: Sequence[int] = (64,),
+        scale_target: bool = True,
         engine: str = "numba",
         device: str = "cpu",
         task: str = "auto",
@@ -95,6 +96,7 @@ class ASFS(AttentionSelector):
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.head = head
+        self.scale_target = scale_target
         self.engine = engine
         self.device = device
         self.random_state = random_state
@@ -133,7 +135,7 @@ class ASFS(AttentionSelector):
 
 
 def corrupt(rows: Array, X: Array, chance: float, rng: np.random.Generator) -> Array:
-    """A copy of ``rows`` in which each cell, by ``chance``, holds its column's value from a random row of ``X``."""
+    """A copy of ``rows`` in which a cell, by ``chance``, has its column's value in a random row of ``X``."""
     corrupted = rows.copy()
     cells = np.flatnonzero(rng.random(rows.size, dtype=np.float32) < chance)
     corrupted.reshape(-1)[cells] = X[rng.integers(len(X), size=len(cells)), cells % X.shape[1]]

@@ -16,7 +16,7 @@ _USUAL_LEAF = 20
 
 
 def smallest_leaf(n_rows: int, n_classes: int | None = None) -> int:
-    """LightGBM's 20 rows, or fewer on a small table: half an average class, and a fifth of the rows at most."""
+    """LightGBM's 20 rows, or on a small table the lesser of half an average class and a fifth of the rows."""
     return int(np.clip(n_rows // max(5, 2 * (n_classes or 0)), 1, _USUAL_LEAF))
 
 

@@ -92,7 +92,7 @@ class CCM(Selector):
 
 
 def gradient(X: Array, Y: Array, weights: Array, epsilon: float) -> Array:
-    """Of trace(Y' (G + n epsilon I)^-1 Y), G being the centred kernel of bandwidth 1 on the weighted columns."""
+    """Of trace(Y' (G + n epsilon I)^-1 Y), for G the centred kernel of bandwidth 1 on ``X * weights``."""
     kernel = _half_squared_distances(X * weights)
     np.exp(np.negative(kernel, out=kernel), out=kernel)
     means = kernel.mean(axis=0)
@@ -105,7 +105,7 @@ def gradient(X: Array, Y: Array, weights: Array, epsilon: float) -> Array:
 
 
 def project(weights: Array, k: int) -> Array:
-    """Clip to [0, 1]; then, if the sum is over ``k``, go to the nearest non-negative point where it is ``k``."""
+    """Clip to [0, 1]; then, if the sum exceeds ``k``, take the nearest non-negative point of sum ``k``."""
     weights = weights.clip(0, 1)
     if weights.sum() <= k:
         return weights

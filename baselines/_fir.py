@@ -26,9 +26,9 @@ class FIR(Selector):
     """Choose the subset for which one network predicts that another will have the lowest loss.
 
     Source: Wojtas and Chen, "Feature Importance Ranking for Deep Learning", 2020, as their code has it, with
-    the sizes of its example. The operator learns the target from masked rows. The selector learns the operator's
-    loss from the mask, and after a first phase of random masks its gradient guides them. Each ``k`` needs a fit
-    of its own.
+    the sizes of its example. The operator learns the target from masked rows. The selector learns the
+    operator's loss from the mask, and after a first phase of random masks its gradient guides them. Each
+    ``k`` needs a fit of its own.
 
     Parameters
     ----------

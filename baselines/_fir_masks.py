@@ -16,7 +16,7 @@ def random_masks(rng: np.random.Generator, count: int, k: int, n_columns: int) -
 def _deal(uniforms: Array, n_columns: int) -> Array:
     deck, hands = np.arange(n_columns), np.empty(uniforms.shape, np.int64)
     for hand in range(len(hands)):
-        for place in range(hands.shape[1]):
+        for place in range(uniforms.shape[1]):
             other = place + int(uniforms[hand, place] * (n_columns - place))
             deck[place], deck[other] = deck[other], deck[place]
             hands[hand, place] = deck[place]

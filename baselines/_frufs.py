@@ -27,7 +27,8 @@ class FRUFS(Selector):
     k, task
         See ``Selector``.
     model : {"lightgbm", "tree"}, default="lightgbm"
-        LightGBM counts splits, as in the package's examples. A full tree, the package's default, shares out 1.
+        LightGBM counts splits, as in the package's examples. A full tree, the package's default, shares out
+        1.
     rows : {"all", "labelled"}, default="all"
         The G-FS paper seems to have used the labelled rows alone.
     n_estimators : int, default=100

@@ -1,7 +1,8 @@
 """The path of an L1-penalised linear or logistic model, by coordinate descent.
 
 Source: Friedman, Hastie and Tibshirani, "Regularization Paths for Generalized Linear Models via Coordinate
-Descent", 2010. scikit-learn's logistic solvers cannot start from the last penalty's answer, or are far slower.
+Descent", 2010. scikit-learn's logistic solvers cannot start from the last penalty's answer, or are far
+slower.
 """
 
 import numpy as np
@@ -19,7 +20,8 @@ def l1_path(columns: Array, y: Array, penalties: Array, logistic: bool) -> tuple
     """Minimise the mean loss plus each of the falling ``penalties`` times the L1 norm of the weights.
 
     ``columns`` is the table transposed. The loss is half the squared error, or the log loss of a 0/1 target.
-    Returns the weights and the intercept for each penalty, and each column's last pull, its absolute gradient.
+    Returns the weights and the intercept for each penalty, and each column's last pull, its absolute
+    gradient.
     """
     n_columns, n_rows = columns.shape
     path, intercepts = np.zeros((len(penalties), n_columns)), np.zeros(len(penalties))

@@ -33,8 +33,8 @@ class RFE(Selector):
 
     Notes
     -----
-    Departures: the SVM is scikit-learn's ``LinearSVC``, which squares the hinge loss and sets each class against
-    the rest. Ridge regression is our choice for amounts.
+    Departures: the SVM is scikit-learn's ``LinearSVC``, which squares the hinge loss and sets each class
+    against the rest. Ridge regression is our choice for amounts.
     """
 
     _parameter_constraints = {

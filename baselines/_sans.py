@@ -20,17 +20,17 @@ _PATIENCE = 11
 class SANs(Selector):
     """Rank columns by the attention that a network's first layer pays to each.
 
-    Source: Škrlj, Džeroski, Lavrač and Petković, "Feature Importance Estimation with Self-Attention Networks",
-    2020, as their package has it. A head has a full matrix W, and passes on x * softmax(W x + b). The G-FS paper
-    cites another work under this name, but describes this one.
+    Source: Škrlj, Džeroski, Lavrač and Petković, "Feature Importance Estimation with Self-Attention
+    Networks", 2020, as their package has it. A head has a full matrix W, and passes on x * softmax(W x + b).
+    The G-FS paper cites another work under this name, but describes this one.
 
     Parameters
     ----------
     k, task
         See ``Selector``.
     importance : {"global", "instance"}, default="global"
-        The softmax of W's diagonal, or the mean attention over the rows. After few steps, the diagonal's random
-        start is a large part of the first.
+        The softmax of W's diagonal, or the mean attention over the rows. After few steps, the diagonal's
+        random start is a large part of the first.
     heads : int, default=1
     width : int, default=64
     dropout : float, default=0.2
@@ -43,8 +43,8 @@ class SANs(Selector):
 
     Notes
     -----
-    Departures: columns are scaled to [0, 1], where the package takes them as they come. Regression, by squared
-    error on the standardised target, is our addition.
+    Departures: columns are scaled to [0, 1], where the package takes them as they come. Regression, by
+    squared error on the standardised target, is our addition.
     """
 
     _parameter_constraints = {

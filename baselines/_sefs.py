@@ -20,9 +20,10 @@ from featsift.baselines._copula import correlation_factor, uniform_batches
 class SEFS(PretrainedSelector):
     """Rank columns by the chance that their gates are open, with gates that are correlated like the data.
 
-    Source: Lee, Imrie and van der Schaar, "Self-Supervision Enhanced Feature Selection with Correlated Gates",
-    2022, as their code has it, with the values of its example. An encoder first learns to restore masked rows
-    and to tell the mask. Then the gates, the encoder's last layer and a linear predictor learn from the labels.
+    Source: Lee, Imrie and van der Schaar, "Self-Supervision Enhanced Feature Selection with Correlated
+    Gates", 2022, as their code has it, with the values of its example. An encoder first learns to restore
+    masked rows and to tell the mask. Then the gates, the encoder's last layer and a linear predictor learn
+    from the labels.
 
     Parameters
     ----------
@@ -43,12 +44,13 @@ class SEFS(PretrainedSelector):
 
     Notes
     -----
-    From the paper, the code departs in filling closed gates with 0 in the second phase, and in freezing most of
-    the encoder. From the code, this departs as follows.
+    From the paper, the code departs in filling closed gates with 0 in the second phase, and in freezing most
+    of the encoder. From the code, this departs as follows.
 
     - Both phases take the G-FS paper's fixed number of steps, with no early stopping.
     - The correlations are those of all rows, shrunk by 1e-4 toward independence. Without that, duplicate
-      columns or fewer rows than columns have no Cholesky factor. Constant columns are left out, and rank last.
+      columns or fewer rows than columns have no Cholesky factor. Constant columns are left out, and rank
+      last.
     - An amount is standardised.
     """
 

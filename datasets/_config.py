@@ -38,7 +38,7 @@ class Copy:
 
 @dataclass
 class Sample:
-    """The first so many rows, or with ``balanced`` a fixed random draw that is as even as the classes allow."""
+    """The first so many rows, or with ``balanced`` a fixed random draw, as even as the classes allow."""
 
     rows: int
     balanced: bool = False

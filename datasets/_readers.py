@@ -61,7 +61,7 @@ def _parquet(path: Path, **columns: Any) -> Arrays:
 
 
 def _csv(*paths: Path, **options: Any) -> Arrays:
-    """Delimited text, as UCI serves it. Other options go to ``pandas.read_csv``; several files are stacked."""
+    """Delimited text, as UCI serves it. Other options go to ``pandas.read_csv``; the files are stacked."""
     columns = {name: options.pop(name) for name in ("target", "drop", "categorical") if name in options}
     return _split_off(
         pd.concat((pd.read_csv(path, **options) for path in paths), ignore_index=True), **columns

@@ -46,15 +46,10 @@ class Budget:
         defaults = subject.defaults if isinstance(subject, Method) else subject.settings
         paper = defaults | subject.params | _params(self.settings, subject, dataset)
         return [
-            f"{name} {_show(value)} instead of {_show(paper[name]) if name in paper else 'the default'}"
+            f"{name} {value} instead of {paper.get(name, 'the default')}"
             for name, value in _params(self.cuts, subject, dataset).items()
             if name not in paper or value != paper[name]
         ]
-
-
-def _show(value: Any) -> str:
-    """A limit of None is no limit."""
-    return "all" if value is None else str(value)
 
 
 def _params(rules: list[Rule], subject: Method | Evaluator, dataset: str) -> dict[str, Any]:

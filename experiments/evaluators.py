@@ -21,7 +21,7 @@ TASKS = ("classification", "regression")
 
 @dataclass(frozen=True)
 class Evaluator:
-    """A predictor for each task. ``settings`` are what its name stands for, and ``params`` changes to them."""
+    """A predictor for each task. Its name stands for ``settings``; ``params`` holds changes to them."""
 
     name: str
     label: str

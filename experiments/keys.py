@@ -13,7 +13,7 @@ from featsift.experiments.runs import Run, Trial
 
 @dataclass(frozen=True)
 class Keys:
-    """``evaluations`` has a key for each feasible trial. Only staged and pretrained selectors have a ``training``."""
+    """``evaluations`` has a key for each feasible trial. Only two-stage selectors have a ``training``."""
 
     training: str | None
     selection: str

@@ -48,7 +48,7 @@ class Protocol:
     missing_rate: float = 0.0
     #: If set, test rows are unlabelled rows too, and one pretraining with this seed serves every split.
     shared_pretraining_seed: int | None = None
-    #: Whether the evaluator trains on the labelled rows alone, and not on all training rows with their labels.
+    #: Whether the evaluator too has only the labelled rows, and not every training row with its label.
     strict_labels: bool = False
 
     def check(self) -> None:

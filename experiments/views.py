@@ -89,7 +89,7 @@ class View:
         return X, y if known.all() else np.where(known, y, np.nan)
 
     def pretraining_input(self) -> NDArray[Any]:
-        """A shared pretraining sees whole cells, as in the G-FS paper. Any other sees the selector's table."""
+        """A shared pretraining sees whole cells, as in the G-FS paper. Any other sees the selector's."""
         if self.protocol.shared_pretraining_seed is None:
             return self.selector_input()[0]
         return self.dataset.X[self._shared_rows()]

@@ -29,7 +29,8 @@ class SelectorTags(Tags):
 
     ``yields`` is ``"order"`` when one fit orders every column whatever ``k`` is, ``"prefix"`` when a fit
     with a larger ``k`` extends the order of a smaller one, ``"subset"`` when each ``k`` needs a fit of its
-    own, and ``"all"`` when ``k`` plays no part. Unless ``learning`` is ``"supervised"``, unlabelled rows count.
+    own, and ``"all"`` when ``k`` plays no part. Unless ``learning`` is ``"supervised"``, unlabelled rows
+    count.
     """
 
     tasks: tuple[Task, ...] = ("classification", "regression")
@@ -79,9 +80,9 @@ class Selector(SelectorMixin, BaseEstimator):
     def _rank(self, X: Array, y: Array) -> Ranking:
         """Rank at least ``min(self.k, X.shape[1])`` columns, without writing to the arguments.
 
-        ``X`` is finite, unscaled, float32 or float64, and has no constant column. ``y`` holds class codes from
-        0, or unscaled floats, as ``self.task_`` says. A supervised selector gets only the labelled rows of
-        ``X``. Any other gets them all, and ``self._labelled`` marks the ones that ``y`` belongs to.
+        ``X`` is finite, unscaled, float32 or float64, and has no constant column. ``y`` holds class codes
+        from 0, or unscaled floats, as ``self.task_`` says. A supervised selector gets only the labelled rows
+        of ``X``. Any other gets them all, and ``self._labelled`` marks the ones that ``y`` belongs to.
         """
 
     def check_params(self) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
 from numbers import Real
 from typing import Any
 
@@ -19,15 +20,14 @@ from featsift.graph.fast_engine import FastEngine
 from featsift.graph.network import Network
 from featsift.graph.pretraining import Engine, Pretraining
 
-_BATCH_CELLS, _FEWEST_ROWS, _MOST_ROWS = 4096, 16, 256
 _PREDICTED_CELLS = 1 << 18
 
 
 class GFS(AttentionSelector):
-    """Rebuild the table with a graph network trained on all rows, then learn batch attention on the labelled ones.
+    """Rebuild the table with a graph network trained on all rows, then learn attention on the labelled ones.
 
-    Source: Tan, Qiu and Gui, "Graph Representation Learning Enhanced Semi-supervised Feature Selection", 2024,
-    as their code has it. Rows and columns are nodes, and cells are edges.
+    Source: Tan, Qiu and Gui, "Graph Representation Learning Enhanced Semi-supervised Feature Selection",
+    2024, as their code has it. Rows and columns are nodes, and cells are edges.
 
     Parameters
     ----------
@@ -37,30 +37,38 @@ class GFS(AttentionSelector):
         None is the ablation without a graph: the attention reads the scaled table itself.
     depth : int, default=3
         The encoder's layers.
-    pretrain_steps : int, default=4000
-    batch_rows : int, "auto" or None, default="auto"
-        The rows in each step's graph. "auto" takes about 4,096 cells, in 16 to 256 rows. None takes all.
-    pretrain_rate : float, default=0.005
+    pretrain_steps : int, default=6000
+    batch_rows, batch_columns : int or None, default=64
+        How many random rows and columns make each step's graph. None takes all. A row's node starts with the
+        whole row in any case.
+    init : {"identity", "torch"}, default="identity"
+        "identity" starts each layer close to passing its nodes on, and centres the rows that the nodes start
+        with. "torch" is the authors' start, from which a short training learns little.
+    pretrain_rate : float, default=0.007
         Adam's rate, or its peak.
     schedule : {"one_cycle", "constant"}, default="one_cycle"
     mask_rate : float, default=0.3
         The share of the training cells whose edges each step drops.
     leak : bool, default=True
-        Whether a row's node starts with the values of its hidden cells too, as in the authors' code. The network
-        is then closer to an autoencoder than to an imputer. No label is involved either way.
+        Whether a row's node starts with the values of its hidden cells too, as in the authors' code. The
+        network is then closer to an autoencoder than to an imputer. No label is involved either way.
     validate_every : int, default=100
         How often the held-out cells are scored. The best weights are kept.
     attention : {"batch", "row", "released"}, default="batch"
-        "row" is the ablation without batch attention: batches of one row, and the mean of the rows' attention.
-        "released" is that ablation in the authors' code, which sorts one random labelled row and uses no label.
+        "row" is the ablation without batch attention: batches of one row, and the mean of the rows'
+        attention. "released" is that ablation in the authors' code, which sorts one random labelled row and
+        uses no label.
     steps : int, default=20000
     batch_size : int, default=128
     learning_rate : float, default=0.002
         These three are the attention's.
     head : sequence of int, default=(64,)
         The predictor's hidden widths. The paper's 4-layer head is (64, 64).
+    scale_target : bool, default=True
+        Standardise an amount. The authors do not, which makes the ranking depend on its unit.
     engine : {"numba", "torch"}, default="numba"
-        "torch" does the same training in torch-geometric and plain torch. It holds every edge's state at once.
+        "torch" does the same training in torch-geometric and plain torch. It holds every edge's state at
+        once.
     device : str, default="cpu"
         Where the torch engine runs.
     task : {"auto", "classification", "regression"}, default="auto"
@@ -77,19 +85,22 @@ class GFS(AttentionSelector):
 
     Notes
     -----
-    From the paper, the code departs as follows, and this follows the code. Columns are scaled to [0, 1]. A fixed
-    30% of cells is held out, and the squared error of all the others is the loss, dropped or not. Node states
-    are normalised, and pass through an MLP. The attention reads the predictions of one pass with every edge.
+    From the paper, the code departs as follows, and this follows the code. Columns are scaled to [0, 1]. A
+    fixed 30% of cells is held out, and the squared error of all the others is the loss, dropped or not. Node
+    states are normalised, and pass through an MLP. The attention reads the predictions of one pass with every
+    edge.
 
     From the code, this departs as follows.
 
-    - Pretraining takes fewer steps, on mini-batches of rows (the paper's Appendix E). The paper's settings are
-      ``pretrain_steps=20000, batch_rows=None, pretrain_rate=0.001, schedule="constant", validate_every=1``.
+    - Pretraining takes fewer steps, from another start, on mini-batches: of rows, as in the paper's Appendix
+      E, and of columns. The paper's settings are ``pretrain_steps=20000, batch_rows=None, batch_columns=None,
+      init="torch", pretrain_rate=0.001, schedule="constant", validate_every=1``.
     - On a mini-batch, EGCN's sums and degrees are scaled up to the whole table's, and IGRM draws its graph
-      anew in every step. IGRM also draws it anew for the last pass. The code has no IGRM: this is our reading.
+      anew in every step. IGRM also draws it anew for the last pass. The code has no IGRM: this is our
+      reading.
     - The scores are the attention over all labelled rows, not that of the last batch.
     - Two classes have two outputs. With the code's one, the loss is always 0.
-    - An amount is standardised. Constant columns are left out of the graph, and rank last.
+    - Constant columns are left out of the graph, and rank last.
 
     Examples
     --------
@@ -106,6 +117,8 @@ class GFS(AttentionSelector):
         "depth",
         "pretrain_steps",
         "batch_rows",
+        "batch_columns",
+        "init",
         "pretrain_rate",
         "schedule",
         "mask_rate",
@@ -120,7 +133,9 @@ class GFS(AttentionSelector):
         "encoder": [StrOptions({"g2sat", "egcn", "igrm"}), None],
         "depth": COUNT,
         "pretrain_steps": COUNT,
-        "batch_rows": [*COUNT, StrOptions({"auto"}), None],
+        "batch_rows": [*COUNT, None],
+        "batch_columns": [*COUNT, None],
+        "init": [StrOptions({"identity", "torch"})],
         "pretrain_rate": POSITIVE,
         "schedule": [StrOptions({"one_cycle", "constant"})],
         "mask_rate": [Interval(Real, 0, 1, closed="left")],
@@ -135,9 +150,11 @@ class GFS(AttentionSelector):
         *,
         encoder: str | None = "g2sat",
         depth: int = 3,
-        pretrain_steps: int = 4000,
-        batch_rows: int | str | None = "auto",
-        pretrain_rate: float = 0.005,
+        pretrain_steps: int = 6000,
+        batch_rows: int | None = 64,
+        batch_columns: int | None = 64,
+        init: str = "identity",
+        pretrain_rate: float = 0.007,
         schedule: str = "one_cycle",
         mask_rate: float = 0.3,
         leak: bool = True,
@@ -147,6 +164,7 @@ class GFS(AttentionSelector):
         batch_size: int = 128,
         learning_rate: float = 0.002,
         head: Sequence[int] = (64,),
+        scale_target: bool = True,
         engine: str = "numba",
         device: str = "cpu",
         task: str = "auto",
@@ -157,6 +175,8 @@ class GFS(AttentionSelector):
         self.depth = depth
         self.pretrain_steps = pretrain_steps
         self.batch_rows = batch_rows
+        self.batch_columns = batch_columns
+        self.init = init
         self.pretrain_rate = pretrain_rate
         self.schedule = schedule
         self.mask_rate = mask_rate
@@ -167,6 +187,7 @@ class GFS(AttentionSelector):
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.head = head
+        self.scale_target = scale_target
         self.engine = engine
         self.device = device
         self.random_state = random_state
@@ -179,20 +200,11 @@ class GFS(AttentionSelector):
     def _pretrain(self, X: Array) -> Readouts:
         if self.encoder is None:
             return {}
-        rows = self.batch_rows or len(X)
-        if isinstance(rows, str):
-            rows = int(np.clip(_BATCH_CELLS // X.shape[1], _FEWEST_ROWS, _MOST_ROWS))
-        plan = Pretraining(
-            self.pretrain_steps,
-            rows,
-            self.pretrain_rate,
-            self.schedule,
-            self.mask_rate,
-            self.leak,
-            self.validate_every,
-        )
+        plan = Pretraining(**{field.name: getattr(self, field.name) for field in fields(Pretraining)})
         seed = draw_seed(self.random_state)
         engine = self._engine(X.shape[1], seed)
+        if self.init == "identity":
+            engine.network.start_near_identity(torch.from_numpy(X.mean(axis=0)))
         with self._threads(), training():
             curve = plan.run(engine, X, np.random.default_rng([seed, 1]))
         readouts = {name: each.cpu().numpy() for name, each in engine.network.state_dict().items()}

@@ -25,7 +25,7 @@ def sigmoid(values: Array) -> Array:
 
 
 def softmax(values: Array) -> Array:
-    """Along the last axis. Nothing falls below e^-40 of the largest, which keeps slow denormal numbers away."""
+    """Along the last axis. Nothing falls below e^-40 of the largest, since denormal numbers are slow."""
     result = np.exp(np.maximum(values - values.max(axis=-1, keepdims=True), -40))
     result /= result.sum(axis=-1, keepdims=True)
     return result

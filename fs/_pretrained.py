@@ -1,13 +1,13 @@
 """The base class of selectors that first learn from a table without its labels."""
 
 from abc import abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array
 
-from featsift._base import Array, Readouts, Selector
+from featsift._base import Array, Learning, Readouts, Selector
 from featsift._ranking import Ranking
 from featsift._scaling import to_unit_range
 
@@ -19,7 +19,7 @@ class PretrainedSelector(Selector):
     [0, 1] there. The harness pretrains once for all selectors with equal ``pretraining_spec()``.
     """
 
-    _learning = "semi-supervised"
+    _learning: ClassVar[Learning] = "semi-supervised"
     #: The parameters that settle the pretraining.
     _pretraining_params: tuple[str, ...] = ()
 
@@ -50,7 +50,7 @@ class PretrainedSelector(Selector):
         return self._finish(table, target, self.pretrain(table))
 
     def fit_from(self, X: ArrayLike, y: ArrayLike | None, readouts: Readouts) -> Self:
-        """Finish ``fit`` from a pretraining with the same spec, on these rows or others of the same columns."""
+        """Finish ``fit`` from a pretraining with the same spec, on any rows of the same columns."""
         return self._finish(*self._validate(X, y), readouts)
 
     def _finish(self, table: Array, target: Array, readouts: Readouts) -> Self:

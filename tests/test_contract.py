@@ -22,9 +22,26 @@ from featsift.experiments.methods import Method
 
 CATALOG = Catalog()
 METHODS = {name: Method.from_config(CATALOG.load("method", name, dict)) for name in CATALOG.options["method"]}
-BLIND = {"random", "all_features"}
+REFERENCES = {"random", "all_features"}
+# These use no label, so they cannot find what tells the class.
+BLIND = REFERENCES | {"gfs_no_batch_released", "frufs", "aefs"}
 SMALL = {"hidden": (16,), "epsilon": 3, "epochs": 3, "multiplier": 3, "dense_epochs": 5, "stage_epochs": 2}
 ENOUGH = {"epochs": 60, "learning_rate": 0.01, "multiplier": 1.3, "dense_epochs": 60, "stage_epochs": 10}
+SMALL |= {
+    "steps": 5,
+    "pretrain_steps": 2,
+    "random_steps": 8,
+    "guided_steps": 16,
+    "n_estimators": 5,
+    "width": 16,
+}
+ENOUGH |= {
+    "steps": 600,
+    "pretrain_steps": 200,
+    "pretrain_rate": 0.01,
+    "random_steps": 800,
+    "guided_steps": 200,
+}
 GOLDEN = Path(__file__).with_name("golden.json")
 
 each_method = pytest.mark.parametrize("name", METHODS)
@@ -101,11 +118,14 @@ def test_noise_duplicates_and_constants_give_a_complete_order(name):
 
 
 @each_method
-def test_text_labels_and_unlabelled_rows_change_nothing(name, data):
+def test_text_labels_change_nothing_and_unlabelled_rows_count_only_where_tagged(name, data):
     X, y = data
     labels = [*np.where(y > 0, "yes", "no").tolist(), None, np.nan]
     padded = np.vstack([X, np.full((2, 9), 50)])
-    np.testing.assert_array_equal(small(name).fit(padded, labels).scores_, small(name).fit(X, y).scores_)
+    scores = small(name).fit(padded, labels).scores_
+    np.testing.assert_array_equal(scores, small(name).fit(padded, [*y, np.nan, np.nan]).scores_)
+    supervised = METHODS[name].tags.learning == "supervised"
+    assert np.array_equal(scores, small(name).fit(X, y).scores_) == supervised
 
 
 @each_method
@@ -117,14 +137,14 @@ def test_frames_keep_their_names_and_match_rows_by_position(name, data):
     assert selector.get_feature_names_out().tolist() == selector.transform(frame).columns.tolist() == expected
 
 
-@each_method
+@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if method.tags.yields != "subset"])
 def test_a_larger_k_extends_the_order(name, data):
     short, long = (small(name, k=k).fit(*data).order_ for k in (2, 7))
     assert long[: len(short)].tolist() == short.tolist()
 
 
 @pytest.mark.parametrize(
-    "name", [n for n, m in METHODS.items() if "random_state" not in m.defaults and n not in BLIND]
+    "name", [n for n, m in METHODS.items() if "random_state" not in m.defaults and n not in REFERENCES]
 )
 def test_deterministic_methods_ignore_column_order(name, data):
     X, y = data
@@ -139,7 +159,7 @@ def test_deterministic_methods_ignore_column_order(name, data):
     "name", [name for name, method in METHODS.items() if "random_state" in method.defaults]
 )
 def test_the_seed_matters(name, data):
-    first = small(name)
+    first = small(name, max_rows=100, max_targets=4)  # CCM and FRUFS draw only their samples
     assert not np.array_equal(
         first.fit(*data).scores_, clone(first).set_params(random_state=1).fit(*data).scores_
     )

@@ -39,7 +39,11 @@ def test_the_wheel_holds_every_module_and_config(tmp_path):
             "from featsift import GradEnFS; from featsift.baselines import Fisher",
             {"torch", "mlflow", "openml"},
         ),
-        ("import featsift.experiments.cli._run", {"torch", "mlflow", "openml"}),
+        ("from featsift import GFS", {"torch_geometric", "lightgbm", "mlflow"}),
+        (
+            "import featsift.experiments.cli._run",
+            {"torch", "mlflow", "openml", "lightgbm", "catboost", "xgboost"},
+        ),
     ],
 )
 def test_imports_are_lazy(statement, unwanted):
@@ -64,7 +68,7 @@ def test_layers_import_only_downward(folder, forbidden):
     assert not [module for module in modules if re.match(rf"featsift\.({forbidden})", module)]
 
 
-@pytest.mark.parametrize("module", ["featsift._gradenfs", "featsift.baselines._fisher"])
+@pytest.mark.parametrize("module", ["featsift._gfs", "featsift._gradenfs", "featsift.baselines._fisher"])
 def test_docstring_examples(module):
     failed, tried = doctest.testmod(import_module(module))
     assert tried and not failed

@@ -21,11 +21,12 @@ cuts:
     params: {batch_size: 2000, dense_epochs: 10, stage_epochs: 1}
   # G-FS's own defaults. The paper's pretraining took six GPU hours on MNIST.
   - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
-    params: {pretrain_steps: 4000, batch_rows: auto, pretrain_rate: 0.005, schedule: one_cycle, validate_every: 100}
+    params: {pretrain_steps: 6000, batch_rows: 64, batch_columns: 64, init: identity,
+             pretrain_rate: 0.007, schedule: one_cycle, validate_every: 100}
   # A step of A-SFS's pretraining, or of either phase of SEFS, costs the square of the columns.
   - methods: [asfs]
     datasets: [mbgm, pdgfr, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel]
-    params: {pretrain_steps: 4000}
+    params: {pretrain_steps: 6000}
   - methods: [asfs]
     datasets: [cifar10]
     params: {pretrain_steps: 500}

@@ -30,6 +30,7 @@ class AttentionSelector(PretrainedSelector):
         "batch_size": COUNT,
         "learning_rate": POSITIVE,
         "head": [list, tuple],
+        "scale_target": ["boolean"],
         "engine": [StrOptions({"numba", "torch"})],
         "device": [str],
         "random_state": SEED,
@@ -39,6 +40,7 @@ class AttentionSelector(PretrainedSelector):
     batch_size: int
     learning_rate: float
     head: Sequence[int]
+    scale_target: bool
     engine: str
     device: str
     random_state: Any
@@ -78,6 +80,8 @@ class AttentionSelector(PretrainedSelector):
         """Train the attention with its predictor, and return its logits for each row."""
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
         target, n_outputs = network_target(y, self.task_)
+        if n_outputs == 1 and not self.scale_target:
+            target = y.astype(np.float32)
         fast = FastEngine(X.shape[1], _ATTENTION_WIDTH, self.head, n_outputs, rng, rate)
         engine = TorchEngine(fast, rate, self.device) if self.engine == "torch" else fast
         self.loss_curve_ = np.empty(self.steps)

@@ -1,4 +1,4 @@
-"""Some rows of a table as a bipartite graph."""
+"""Part of a table as a bipartite graph."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,17 +12,19 @@ from featsift._base import Array
 class Graph:
     """A node for each row, then one for each column. Each ``visible`` cell is an edge in each direction.
 
-    ``inputs`` are the row nodes' first states. The rows stand for a table ``stretch`` times as long.
+    ``cells`` has only the table's ``columns``, but ``inputs``, the row nodes' first states, has them all. The
+    table's ratio of rows to columns is ``stretch`` times this graph's.
     """
 
     cells: Array
     visible: Array
     inputs: Array
+    columns: Array
     stretch: float = 1.0
 
     @classmethod
     def whole(cls, cells: Array, stretch: float = 1.0) -> "Graph":
-        return cls(cells, np.ones(cells.shape, dtype=bool), cells, stretch)
+        return cls(cells, np.ones(cells.shape, dtype=bool), cells, np.arange(cells.shape[1]), stretch)
 
     @cached_property
     def edges(self) -> Array:

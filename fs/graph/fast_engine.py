@@ -32,7 +32,7 @@ class FastEngine:
     def encode(self, graph: Graph) -> Tensor:
         """The nodes' states after the last layer."""
         nodes, edges, shares = (
-            _first_states(graph.inputs),
+            self._first_states(graph.inputs, graph.columns),
             torch.from_numpy(graph.values),
             self._shares(graph),
         )
@@ -49,9 +49,10 @@ class FastEngine:
 
     @torch.no_grad()
     def encode_table(self, X: Array) -> Tensor:
-        """As ``encode`` with every edge, in little memory: each layer recomputes the edges, block by block."""
-        (n_rows, n_columns), nodes = X.shape, _first_states(X)
-        height, renewals = max(16, _BLOCK_CELLS // n_columns), []
+        """As ``encode`` with every edge, in little memory: each layer recomputes the edges by blocks."""
+        (n_rows, n_columns), nodes = X.shape, self._first_states(X, np.arange(X.shape[1]))
+        height = max(16, _BLOCK_CELLS // n_columns)
+        renewals: list[tuple[Tensor, Tensor, Tensor]] = []
         for layer in self.network.layers:
             sent, weight = self._send(layer, nodes, WIDTH if renewals else 1)
             heard, totals = torch.zeros_like(sent), torch.zeros(len(sent), 1)
@@ -77,6 +78,11 @@ class FastEngine:
         of_row, of_column = pair.weight.split(WIDTH, dim=1)
         parts = functional.linear(rows, of_row, pair.bias), functional.linear(columns, of_column)
         return Pair.apply(*parts, cell.weight[0]) + cell.bias
+
+    def _first_states(self, rows: Array, columns: Array) -> Nodes:
+        """A column starts as a unit vector, so its product with a matrix is a column of that matrix."""
+        inputs, chosen = torch.from_numpy(rows) - self.network.centre, torch.from_numpy(columns)
+        return lambda weight: torch.cat([functional.linear(inputs, weight), weight.index_select(1, chosen).T])
 
     @property
     def _floor(self) -> float:
@@ -106,12 +112,6 @@ class FastEngine:
         return functional.normalize(
             (functional.linear(heard, of_heard, layer.update.bias) + nodes(of_node)).relu()
         )
-
-
-def _first_states(rows: Array) -> Nodes:
-    """A column starts as a unit vector, so its product with a matrix is a column of that matrix."""
-    inputs = torch.from_numpy(rows)
-    return lambda weight: torch.cat([functional.linear(inputs, weight), weight.T])
 
 
 def _totals(graph: Graph, shares: Array) -> Tensor:

@@ -33,7 +33,7 @@ class _EGCN(MessagePassing):
         self.layer = layer
 
     def forward(self, nodes: Tensor, index: Tensor, edges: Tensor, graph: Graph) -> Tensor:
-        # A column's degree and its sum over rows are both scaled up to the whole table's.
+        # On a mini-batch, this brings degrees and sums to the proportions of the whole table.
         scale = torch.ones_like(nodes[:, :1])
         scale[len(graph.cells) :] = graph.stretch
         roots = (degree(index[1], len(nodes))[:, None] * scale).sqrt()
@@ -56,7 +56,8 @@ class GeometricEngine:
         index, edges, rows = (
             torch.as_tensor(each, device=self.device) for each in (graph.edges, graph.values, graph.inputs)
         )
-        nodes = torch.cat([rows, torch.eye(rows.shape[1], device=self.device)])
+        columns = functional.one_hot(torch.as_tensor(graph.columns, device=self.device), rows.shape[1])
+        nodes = torch.cat([rows - self.network.centre, columns])
         for layer, send in zip(self.network.layers, self._passes, strict=True):
             nodes = send(nodes, index, edges, graph)
             if layer.edge:

@@ -1,15 +1,20 @@
 """The compiled loops over edges and cells.
 
-Edges are taken a tile at a time, so that a matrix product's result is still in the cache when the nodes' parts
-are added to it, and when it is rectified and summed. ``weight`` is inputs x outputs.
+Edges are taken a tile at a time, so that a matrix product's result is still in the cache when the nodes'
+parts are added to it, and when it is rectified and summed. ``weight`` is inputs x outputs.
 """
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from featsift._base import Array
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+compiled: Callable[[Any], Any] = njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"}
+)
 
 _TILE, _WIDTH = 256, 64
 _ZERO = np.float32(0)
@@ -47,7 +52,7 @@ def gather(
     heard: Array,
     passed: Array,
 ) -> None:
-    """Add share * max(sent[source] + edge @ weight, floor) to ``heard[target]``, noting what ``passed`` it."""
+    """Add share * max(sent[source] + edge @ weight, floor) to ``heard[target]``; note what ``passed``."""
     buffer, lowest = np.empty((_TILE, _WIDTH), np.float32), np.float32(floor)
     for start in range(0, len(edges), _TILE):
         tile = edges[start : start + _TILE]

@@ -1,7 +1,7 @@
 """The first phase of G-FS: training the graph network to predict the table."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -14,8 +14,8 @@ from featsift.graph.friends import REBUILD_EVERY
 from featsift.graph.network import Network
 
 HELD_OUT = 0.3
-# With mini-batches, validation reads a fixed sample of this many batches' rows.
-_VALIDATION_BATCHES = 8
+# Validation reads a fixed sample of the table, this many times a mini-batch's height and width.
+_VALIDATION_SCALE = 4
 _FRIENDS_RATE = 0.001
 
 
@@ -34,58 +34,71 @@ class Engine(Protocol):
 class Pretraining:
     """``GFS`` describes these settings."""
 
-    steps: int
-    batch_rows: int
-    rate: float
+    pretrain_steps: int
+    batch_rows: int | None
+    batch_columns: int | None
+    pretrain_rate: float
     schedule: str
     mask_rate: float
     leak: bool
     validate_every: int
 
     def run(self, engine: Engine, X: Array, rng: np.random.Generator) -> Array:
-        """Train, keep the weights with the lowest RMSE on the held-out cells, and return each check's RMSE."""
-        network, (n_rows, n_columns) = engine.network, X.shape
-        batched = self.batch_rows < n_rows
+        """Train, keep the weights with the lowest RMSE on held-out cells, and return each check's RMSE."""
+        network, batched = engine.network, (self.batch_rows or len(X)) < len(X)
         trained = rng.random(X.shape, dtype=np.float32) >= HELD_OUT
-        checked = np.sort(rng.permutation(n_rows)[: _VALIDATION_BATCHES * self.batch_rows])
-        validation = self._graph(X, checked, trained[checked])
+        validation, seen = self._draw(X, trained, rng, 0, _VALIDATION_SCALE)
         optimizer, curve, best = make_optimizer(network), [], {}
-        for step in range(self.steps):
-            rows = rng.choice(n_rows, self.batch_rows, replace=False) if batched else np.arange(n_rows)
-            kept = rng.random((len(rows), n_columns), dtype=np.float32) >= self.mask_rate
-            graph = self._graph(X, rows, trained[rows] & kept)
-            loss = squared_error(engine, graph, trained[rows], batched or step % REBUILD_EVERY == 0)
-            check_loss(loss.item(), self.rate, "pretrain_rate")
+        for step in range(self.pretrain_steps):
+            graph, scored = self._draw(X, trained, rng, self.mask_rate)
+            loss = squared_error(engine, graph, scored, batched or step % REBUILD_EVERY == 0)
+            check_loss(loss.item(), self.pretrain_rate, "pretrain_rate")
             optimizer.param_groups[0]["lr"] = self._rate_at(step)
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
-            if (step + 1) % self.validate_every == 0 or step + 1 == self.steps:
+            if (step + 1) % self.validate_every == 0 or step + 1 == self.pretrain_steps:
                 with torch.no_grad():
-                    curve.append(squared_error(engine, validation, ~trained[checked], batched).item() ** 0.5)
-                check_loss(curve[-1], self.rate, "pretrain_rate")
+                    curve.append(squared_error(engine, validation, ~seen, batched).item() ** 0.5)
+                check_loss(curve[-1], self.pretrain_rate, "pretrain_rate")
                 if curve[-1] <= min(curve):
                     best = {name: values.clone() for name, values in network.state_dict().items()}
         network.load_state_dict(best)
         return np.array(curve)
 
-    def _graph(self, X: Array, rows: Array, visible: Array) -> Graph:
-        cells = X[rows]
-        return Graph(cells, visible, cells if self.leak else cells * visible, len(X) / len(rows))
+    def _draw(
+        self, X: Array, trained: Array, rng: np.random.Generator, mask_rate: float, scale: int = 1
+    ) -> tuple[Graph, Array]:
+        """A mini-batch with a fresh mask, and which of its cells are for training."""
+        rows, columns = (
+            rng.choice(count, scale * size, replace=False)
+            if size and scale * size < count
+            else np.arange(count)
+            for count, size in zip(X.shape, (self.batch_rows, self.batch_columns), strict=True)
+        )
+        inputs, scored = X[rows], trained[rows]
+        cells, visible = inputs.take(columns, axis=1), scored.take(columns, axis=1)
+        visible &= rng.random(cells.shape, dtype=np.float32) >= mask_rate
+        if not self.leak:
+            inputs *= scored & (rng.random(inputs.shape, dtype=np.float32) >= mask_rate)
+            inputs[:, columns] = cells * visible
+        stretch = (len(X) / len(rows)) / (X.shape[1] / len(columns))
+        return Graph(cells, visible, inputs, columns, stretch), scored.take(columns, axis=1)
 
     def _rate_at(self, step: int) -> float:
         """One cycle rises in a straight line for a tenth of the steps, then falls in one."""
         if self.schedule == "constant":
-            return self.rate
-        done = (step + 0.5) / self.steps
-        return self.rate * min(done / 0.1, (1 - done) / 0.9)
+            return self.pretrain_rate
+        done = (step + 0.5) / self.pretrain_steps
+        return self.pretrain_rate * min(done / 0.1, (1 - done) / 0.9)
 
 
 def make_optimizer(network: Network) -> torch.optim.Adam:
     """The weights that draw IGRM's graph have a constant rate of their own, in the second group."""
     drawing = list(network.friends.drawing) if network.friends else []
     rest = [each for each in network.parameters() if not any(each is other for other in drawing)]
-    return torch.optim.Adam([{"params": rest}, {"params": drawing, "lr": _FRIENDS_RATE}], fused=True)
+    groups: list[dict[str, Any]] = [{"params": rest}, {"params": drawing, "lr": _FRIENDS_RATE}]
+    return torch.optim.Adam(groups, fused=True)
 
 
 def squared_error(engine: Engine, graph: Graph, scored: Array, rebuild: bool = True) -> Tensor:

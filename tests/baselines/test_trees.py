@@ -43,7 +43,9 @@ def test_twenty_rows_are_enough(kind, y):
 @each_booster
 def test_columns_without_a_split_follow_by_correlation(kind):
     y, noise = np.arange(20) % 2, np.random.default_rng(0).standard_normal((20, 3))
-    selector = kind(k=3).fit(np.column_stack([y[:, None] + noise * [50, 0.7, 2], y]), y)
+    noise -= np.array([noise[y == each].mean(axis=0) for each in y])
+    selector = kind(k=3).fit(np.column_stack([y[:, None] + noise * [50, 1, 4], y]), y)
+    assert not selector.scores_[:3].any()
     assert selector.order_.tolist() == [3, 1, 2, 0]
 
 
@@ -51,7 +53,7 @@ def copies_and_loud_noise():
     rng = np.random.default_rng(0)
     return np.hstack(
         [
-            rng.standard_normal((150, 1)) + 0.1 * rng.standard_normal((150, 4)),
+            rng.standard_normal((150, 1)) + 0.5 * rng.standard_normal((150, 4)),
             10 * rng.standard_normal((150, 4)),
         ]
     )

@@ -41,7 +41,7 @@ def test_rfe_lets_one_copy_take_the_weight_of_all():
 
 
 def test_rfe_names_a_model_without_weights():
-    with pytest.raises(ValueError, match="KNeighborsClassifier.* has neither"):
+    with pytest.raises(ValueError, match=r"KNeighborsClassifier.* has neither"):
         RFE(estimator=KNeighborsClassifier()).fit(*load_wine(return_X_y=True))
 
 

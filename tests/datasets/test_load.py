@@ -1,12 +1,24 @@
 import gzip
+import tarfile
 
 import numpy as np
 import pytest
 
-from featsift.datasets import Copy, DatasetConfig, DatasetError, File, load, locate
+from featsift.datasets import Copy, DatasetConfig, DatasetError, File, Sample, load, locate
 from featsift.experiments.catalog import Catalog
 
 CATALOG = Catalog()
+DIFFER_FROM_THE_PAPERS = {
+    "usps",
+    "usps_gfs",
+    "mnist_6k",
+    "mbgm",
+    "cifar10",
+    "micro_mass",
+    "isolet_gfs",
+    "gas",
+    "synthetic_gfs",
+}
 
 
 @pytest.mark.parametrize("name", CATALOG.options["dataset"])
@@ -17,8 +29,33 @@ def test_every_dataset_is_what_its_config_says(name, shared, monkeypatch):
     assert config.name == name and config.credit
     assert locate(config)
     dataset = load(config)
-    assert dataset.X.shape == (sum(config.keep or config.shape[:1]), config.shape[1])
-    assert bool(dataset.note) == (name in ("usps", "mnist_6k"))
+    rows = config.sample.rows if config.sample else sum(config.keep or config.shape[:1])
+    assert dataset.X.shape == (rows, config.shape[1])
+    assert bool(dataset.note) == (name in DIFFER_FROM_THE_PAPERS)
+
+
+def test_a_sample_is_the_first_rows_or_even_by_class_and_categories_become_codes(tmp_path, monkeypatch):
+    rows = [f"{row},{'ba'[row % 2]},{row},{'uv'[row >= 16]}" for row in range(20)]
+    (tmp_path / "toy.csv").write_text("\n".join(["id,kind,x,y", *rows]))
+    monkeypatch.setenv("FEATSIFT_MIRROR", str(tmp_path))
+    copy = Copy("csv", [File("toy.csv")], {"drop": ["id"], "categorical": ["kind"]}, rows=20)
+    first, even, most = (
+        load(DatasetConfig("toy", "Toy", "classification", [99, 2], [copy], sample=sample))
+        for sample in (Sample(3), Sample(6, balanced=True), Sample(12, balanced=True))
+    )
+    assert first.X.tolist() == [[1, 0], [0, 1], [1, 2]]
+    assert (np.bincount(even.y).tolist(), np.bincount(most.y).tolist()) == ([3, 3], [8, 4])
+
+
+def test_a_cifar_batch_is_read_from_the_archive(tmp_path, monkeypatch):
+    records = np.random.default_rng(0).integers(2, size=(6, 3073), dtype=np.uint8)
+    records.tofile(tmp_path / "batch.bin")
+    with tarfile.open(tmp_path / "all.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "batch.bin", "folder/batch.bin")
+    monkeypatch.setenv("FEATSIFT_MIRROR", str(tmp_path))
+    copy = Copy("cifar", [File("all.tar.gz")], {"member": "folder/batch.bin"})
+    dataset = load(DatasetConfig("toy", "Toy", "classification", [6, 3072], [copy]))
+    np.testing.assert_array_equal(np.column_stack([dataset.y, dataset.X]), records)
 
 
 def test_idx_parts_are_stacked_and_each_can_be_cut_short(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 from featsift import GradEnFS
 from featsift.baselines import Fisher
 from featsift.experiments import fingerprints, jobs
+from featsift.experiments.entries import run_identity
 from featsift.experiments.errors import UsageError
 from featsift.experiments.keys import Keys
 from featsift.experiments.planner import make_plan
@@ -35,6 +36,35 @@ def test_read_outs_share_one_training(sweep, work):
     assert work(sweep("method=gradenfs_epoch,qs", *TINY)) == {"training": 1, "selection": 2, "evaluation": 2}
     assert work(sweep("method.beta=0.5,1", *TINY)) == {"selection": 2, "evaluation": 2}
     assert work(sweep("method.alpha=0.5", *TINY))["training"] == 1
+
+
+def test_seeds_label_counts_and_heads_share_one_pretraining(sweep, work):
+    tiny = ("method=gfs", "dataset=diabetes", "method.pretrain_steps=2", "method.steps=2", "k=3")
+    assert work(sweep(*tiny, "protocol=gfs", "seed=0,1")) == {"training": 1, "selection": 2, "evaluation": 2}
+    changes = ("protocol.label_fraction=0.2", "protocol.missing_rate=0.1", "method.head=[4,4]", "seed=7")
+    assert work(sweep(*tiny, "protocol=gfs", *changes)) == {"selection": 1, "evaluation": 1}
+    assert work(sweep(*tiny, "protocol=gfs", "protocol.unlabelled=50"))["training"] == 1
+    assert work(sweep(*tiny, "protocol=gfs", "method.depth=1"))["training"] == 1
+    # Each holdout split has other training rows, and so a pretraining of its own.
+    counts = work(sweep(*tiny, "seed=0,1", "protocol.label_fraction=0.1,0.2"))
+    assert counts == {"training": 2, "selection": 4, "evaluation": 4}
+
+
+def test_a_subset_method_is_fitted_for_each_k(sweep, work, home):
+    tiny = ("method=ccm", "dataset=diabetes", "method.steps=2", "evaluator=svm,knn")
+    runs = sweep(*tiny, "k=[2,5]")
+    assert work(runs) == {"selection": 2, "evaluation": 4}
+    assert work(sweep(*tiny, "k=[2,3]")) == {"selection": 1, "evaluation": 2}
+    store = Store(home)
+    assert [
+        store.meta("selection", keys.selection)["params"]["k"] for _, keys in make_plan(runs, store).runs
+    ] == [2, 5]
+    assert len({run_identity(run) for run in runs}) == 2
+
+
+def test_labels_per_class_skips_a_dataset_without_classes(sweep):
+    (run,) = sweep("dataset=diabetes", "protocol.labels_per_class=1")
+    assert not run.feasible and "diabetes has no classes" in run.skipped
 
 
 def test_another_k_or_evaluator_reuses_the_selection(sweep, work):

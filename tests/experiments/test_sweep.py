@@ -4,6 +4,7 @@ from featsift.experiments.budgets import Budget
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli import main
 from featsift.experiments.errors import UsageError
+from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.methods import Method
 
 
@@ -102,6 +103,11 @@ def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
             assert set(rule.datasets or []) <= set(catalog.options["dataset"])
             for method in rule.methods:
                 methods[method].with_params(rule.params).check()
+            for each in rule.evaluators:
+                Evaluator.from_config(catalog.load("evaluator", each, dict) | rule.params).check(
+                    "classification"
+                )
     standard = catalog.load("budget", "standard", Budget)
-    assert {method for rule in standard.cuts for method in rule.methods} == {"stg", "lassonet"}
+    assert not [method for rule in standard.cuts for method in rule.methods if method.startswith("gradenfs")]
+    assert set(standard.dataset_seeds) <= set(catalog.options["dataset"])
     assert standard.describe_cuts(methods["stg"], "usps") == ["epochs 30 instead of 100"]

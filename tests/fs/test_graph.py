@@ -19,7 +19,7 @@ def graph(n_rows=5, n_columns=3, stretch=1.0):
     rng = np.random.default_rng(0)
     cells, visible = rng.random((n_rows, n_columns), dtype=np.float32), rng.random((n_rows, n_columns)) < 0.7
     visible[1] = False
-    return Graph(cells, visible, cells, stretch)
+    return Graph(cells, visible, cells, np.arange(n_columns), stretch)
 
 
 def by_loops(network, graph):
@@ -70,10 +70,13 @@ def test_parameter_count_is_the_authors_less_the_unread_edge_update():
 @pytest.mark.parametrize("encoder", ["g2sat", "egcn", "igrm"])
 @pytest.mark.parametrize("depth", [1, 2, 3, 5])
 def test_engines_agree_in_loss_and_in_every_gradient(encoder, depth):
-    batch, found = graph(37, 23, stretch=4.0), []  # several tiles, the last one short
+    X, found = graph(60, 30).cells, []
+    # Several tiles, the last one short.
+    batch, scored = plan(batch_rows=37, batch_columns=23)._draw(X, X > 0.3, np.random.default_rng(0), 0.3)
     for kind in (FastEngine, GeometricEngine):
-        network = Network(23, encoder, depth, seed=1)
-        loss = squared_error(kind(network), batch, batch.cells > 0.3)
+        network = Network(30, encoder, depth, seed=1)
+        network.start_near_identity(torch.tensor(X.mean(axis=0)))
+        loss = squared_error(kind(network), batch, scored)
         found.append([loss, *torch.autograd.grad(loss, list(network.parameters()))])
     for fast, plain in zip(*found, strict=True):
         assert plain.abs().max() > 0
@@ -96,7 +99,7 @@ def test_egcn_gives_a_lone_node_its_bias_and_is_affine(kind):
     network.layers[0].bias += 0.5
     assert (kind(network).encode(first)[1] == 0.5).all()
     low, middle, high = (
-        kind(network).encode(Graph(first.cells * size, first.visible, first.cells * size))
+        kind(network).encode(Graph(first.cells * size, first.visible, first.cells * size, first.columns))
         for size in (1, 2, 3)
     )
     torch.testing.assert_close(middle, (low + high) / 2)
@@ -110,7 +113,8 @@ def test_egcn_on_a_mini_batch_stands_for_the_whole_table():
 
 
 def plan(**changes):
-    usual = {"steps": 20, "batch_rows": 8, "rate": 0.005, "schedule": "one_cycle", "mask_rate": 0.3}
+    usual = {"pretrain_steps": 20, "batch_rows": 8, "batch_columns": 4, "pretrain_rate": 0.005}
+    usual |= {"schedule": "one_cycle", "mask_rate": 0.3}
     return Pretraining(**(usual | {"leak": True, "validate_every": 5} | changes))
 
 
@@ -119,10 +123,22 @@ def plan(**changes):
 def test_a_dropped_cell_reaches_its_prediction_only_through_the_leak(leak):
     engine, first = FastEngine(Network(3, "g2sat", 3, seed=0)), graph()
     changed = np.where(first.visible, first.cells, first.cells + 1)
-    states = [
-        engine.encode(plan(leak=leak)._graph(X, np.arange(5), first.visible)) for X in (first.cells, changed)
-    ]
+    drawn = (
+        plan(leak=leak)._draw(X, first.visible, np.random.default_rng(0), 0) for X in (first.cells, changed)
+    )
+    states = [engine.encode(batch) for batch, _ in drawn]
     assert torch.equal(*states) != leak
+
+
+def test_held_out_cells_are_never_edges_and_each_step_drops_fresh_ones():
+    rng = np.random.default_rng(0)
+    X, trained = rng.random((100, 50), dtype=np.float32), rng.random((100, 50)) > 0.3
+    (first, scored), (second, _) = (
+        plan(batch_rows=None, batch_columns=None)._draw(X, trained, rng, 0.3) for _ in range(2)
+    )
+    assert (scored == trained).all() and not first.visible[~trained].any()
+    assert first.visible.mean() == pytest.approx(0.49, abs=0.02)
+    assert (first.visible & second.visible).mean() == pytest.approx(0.343, abs=0.02)
 
 
 def test_engines_train_alike():
@@ -136,11 +152,11 @@ def test_engines_train_alike():
 
 
 def test_the_best_weights_are_kept():
-    X, settings = graph(12, 6).cells, {"schedule": "constant", "rate": 0.05, "validate_every": 1}
+    X, settings = graph(12, 6).cells, {"schedule": "constant", "pretrain_rate": 0.05, "validate_every": 1}
     long, short = (Network(6, "g2sat", 2, seed=0) for _ in range(2))
-    best = plan(steps=30, **settings).run(FastEngine(long), X, np.random.default_rng(0)).argmin()
+    best = plan(pretrain_steps=30, **settings).run(FastEngine(long), X, np.random.default_rng(0)).argmin()
     assert best < 29
-    plan(steps=best + 1, **settings).run(FastEngine(short), X, np.random.default_rng(0))
+    plan(pretrain_steps=best + 1, **settings).run(FastEngine(short), X, np.random.default_rng(0))
     torch.testing.assert_close(long.state_dict(), short.state_dict())
 
 
@@ -152,7 +168,9 @@ def test_igrm_draws_its_graph_and_learns_to_every_hundredth_step():
             seen.append((friends.weights, friends.drawing[0].clone())) if torch.is_grad_enabled() else None
         )
     )
-    plan(steps=103, batch_rows=20).run(FastEngine(network), graph(20).cells, np.random.default_rng(0))
+    plan(pretrain_steps=103, batch_rows=20).run(
+        FastEngine(network), graph(20).cells, np.random.default_rng(0)
+    )
     graphs, weights = (
         [step for step in range(1, 103) if not torch.equal(each[step], each[step - 1])]
         for each in zip(*seen, strict=True)
