@@ -31,7 +31,7 @@ lint: $(READY)
 		--cache-dir ../../.mypy_cache -p featsift -p scripts
 
 bench: $(READY)
-	$(BIN)/python scripts/bench.py
+	$(BIN)/python scripts/bench.py $(ARGS)
 
 ui: $(READY)
 	$(BIN)/featsift ui

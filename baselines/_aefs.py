@@ -27,8 +27,8 @@ class AEFS(PretrainedSelector):
     width : int, default=256
     group_penalty : float, default=0.3
     weight_decay : float, default=0.03
-    max_iter : int, default=100
-        Iterations of L-BFGS over the whole table.
+    iterations : int, default=100
+        Of L-BFGS, over the whole table.
     device : str, default="cpu"
     random_state : int, RandomState or None, default=None
 
@@ -46,13 +46,13 @@ class AEFS(PretrainedSelector):
     """
 
     _learning = "unsupervised"
-    _pretraining_params = ("width", "group_penalty", "weight_decay", "max_iter", "device", "random_state")
+    _pretraining_params = ("width", "group_penalty", "weight_decay", "iterations", "device", "random_state")
     _parameter_constraints = {
         **PretrainedSelector._parameter_constraints,
         "width": COUNT,
         "group_penalty": NON_NEGATIVE,
         "weight_decay": NON_NEGATIVE,
-        "max_iter": COUNT,
+        "iterations": COUNT,
         "device": [str],
         "random_state": SEED,
     }
@@ -64,7 +64,7 @@ class AEFS(PretrainedSelector):
         width: int = 256,
         group_penalty: float = 0.3,
         weight_decay: float = 0.03,
-        max_iter: int = 100,
+        iterations: int = 100,
         device: str = "cpu",
         task: str = "auto",
         random_state: Any = None,
@@ -73,7 +73,7 @@ class AEFS(PretrainedSelector):
         self.width = width
         self.group_penalty = group_penalty
         self.weight_decay = weight_decay
-        self.max_iter = max_iter
+        self.iterations = iterations
         self.device = device
         self.random_state = random_state
 
@@ -109,8 +109,8 @@ class AEFS(PretrainedSelector):
         parameters = [each.to(self.device).requires_grad_() for each in drawn]
         optimizer = torch.optim.LBFGS(
             parameters,
-            max_iter=self.max_iter,
-            max_eval=10 * self.max_iter,
+            max_iter=self.iterations,
+            max_eval=10 * self.iterations,
             history_size=20,
             line_search_fn="strong_wolfe",
         )
@@ -125,6 +125,6 @@ class AEFS(PretrainedSelector):
             optimizer.step(evaluate)
         return [each.detach() for each in parameters]
 
-    def _select(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
-        self.group_penalty_ = float(readouts["group_penalty"])
-        return Ranking.by_score(readouts["scores"])
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        self.group_penalty_ = float(self.pretraining_["group_penalty"])
+        return Ranking.by_score(self.pretraining_["scores"])

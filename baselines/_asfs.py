@@ -129,9 +129,9 @@ class ASFS(AttentionSelector):
         check_loss(loss.item(), self.pretrain_rate, "pretrain_rate")
         return {name: each.detach().cpu().numpy() for name, each in drawn.items()}
 
-    def _rebuild(self, X: Array, rows: Array, readouts: Readouts) -> Array:
-        layers = _layers({name: torch.tensor(each) for name, each in readouts.items()}, "encoder", "values")
-        return mlp(layers, torch.from_numpy(X[rows])).sigmoid().numpy()
+    def _rebuild(self, X: Array, rows: Array) -> Array:
+        named = {name: torch.tensor(each) for name, each in self.pretraining_.items()}
+        return mlp(_layers(named, "encoder", "values"), torch.from_numpy(X[rows])).sigmoid().numpy()
 
 
 def corrupt(rows: Array, X: Array, chance: float, rng: np.random.Generator) -> Array:

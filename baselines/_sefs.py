@@ -131,15 +131,17 @@ class SEFS(PretrainedSelector):
         encoder.backward((by_values @ restorer.weights[0].T + by_mask @ detector.weights[0].T) * (code > 0))
 
     @one_thread()
-    def _select(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
+    def _rank(self, X: Array, y: Array) -> Ranking:
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
         X, (target, n_outputs) = X[self._labelled], network_target(y, self.task_)
         widths, size = [X.shape[1], *self.hidden, self.code, n_outputs], min(self.batch_size, len(X))
         network = Perceptron(widths, rng, rate, frozen=len(self.hidden))
-        network.values[: len(readouts["encoder"])] = readouts["encoder"]
+        network.values[: len(self.pretraining_["encoder"])] = self.pretraining_["encoder"]
         logits, gradient = np.zeros((2, X.shape[1]), dtype=np.float32)
         gates = Adam(logits, gradient, rate)
-        for noise in islice(uniform_batches(readouts["factor"], size, int(rng.integers(2**31))), self.steps):
+        for noise in islice(
+            uniform_batches(self.pretraining_["factor"], size, int(rng.integers(2**31))), self.steps
+        ):
             rows = rng.choice(len(X), size, replace=False)
             gradient[:] = self._gate_gradient(X[rows], target[rows], noise, logits, network)
             gates.step()

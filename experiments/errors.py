@@ -13,6 +13,7 @@ def check_name(kind: str, name: str, known: Iterable[str]) -> None:
     names = {option.lower(): option for option in sorted(known)}
     if name in names.values():
         return
-    near = [names[match] for match in get_close_matches(name.lower(), names, cutoff=0.55)]
+    unprefixed = [option for option in names if option.endswith(f"/{name.lower()}")]
+    near = [names[match] for match in unprefixed or get_close_matches(name.lower(), names, cutoff=0.55)]
     hint = f"Did you mean {' or '.join(near)}?" if near else f"Choose from: {', '.join(names.values())}."
     raise UsageError(f"Unknown {kind} {name!r}. {hint}")

@@ -95,9 +95,8 @@ class GFS(AttentionSelector):
     - Pretraining takes fewer steps, from another start, on mini-batches: of rows, as in the paper's Appendix
       E, and of columns. The paper's settings are ``pretrain_steps=20000, batch_rows=None, batch_columns=None,
       init="torch", pretrain_rate=0.001, schedule="constant", validate_every=1``.
-    - On a mini-batch, EGCN's sums and degrees are scaled up to the whole table's, and IGRM draws its graph
-      anew in every step. IGRM also draws it anew for the last pass. The code has no IGRM: this is our
-      reading.
+    - EGCN's degrees in the last pass are scaled to the shape of the mini-batches. IGRM draws its graph anew
+      for each mini-batch of rows, and for the last pass. The code has no IGRM: this is our reading.
     - The scores are the attention over all labelled rows, not that of the last batch.
     - Two classes have two outputs. With the code's one, the loss is always 0.
     - Constant columns are left out of the graph, and rank last.
@@ -212,9 +211,10 @@ class GFS(AttentionSelector):
         # The last pass is kept, since most fits are on the very table that was pretrained on.
         return readouts | {"table": _fingerprint(X)} | self._embed(self._restore(X, readouts), X)
 
-    def _rebuild(self, X: Array, rows: Array, readouts: Readouts) -> Array:
+    def _rebuild(self, X: Array, rows: Array) -> Array:
         if self.encoder is None:
             return X[rows]
+        readouts = self.pretraining_
         engine = self._restore(X, readouts)
         embeddings = (
             readouts if np.array_equal(readouts["table"], _fingerprint(X)) else self._embed(engine, X)

@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array
 
 from featsift._base import Array, Learning, Readouts, Selector
-from featsift._ranking import Ranking
 from featsift._scaling import to_unit_range
 
 
 class PretrainedSelector(Selector):
     """A selector whose first phase needs no labels, so that one pretraining serves many fits.
 
-    Both phases get the columns that vary in the pretraining table, as float32, scaled so that they span
-    [0, 1] there. The harness pretrains once for all selectors with equal ``pretraining_spec()``.
+    A subclass writes ``_pretrain``, and a ``_rank`` that reads ``self.pretraining_``. Both get the columns
+    that vary in the pretraining table, as float32, scaled so that they span [0, 1] there. The harness
+    pretrains once for all selectors with equal ``pretraining_spec()``.
     """
 
     _learning: ClassVar[Learning] = "semi-supervised"
@@ -26,10 +26,6 @@ class PretrainedSelector(Selector):
     @abstractmethod
     def _pretrain(self, X: Array) -> Readouts:
         """Learn from every row, and return named arrays."""
-
-    @abstractmethod
-    def _select(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
-        """Rank the columns. ``y`` belongs to the rows of ``X`` that ``self._labelled`` marks."""
 
     def pretraining_spec(self) -> dict[str, Any]:
         """Everything but the data that settles the read-outs, as JSON values."""
@@ -58,8 +54,5 @@ class PretrainedSelector(Selector):
         if bounds.shape[1] != table.shape[1]:
             raise ValueError(f"X has {table.shape[1]} columns, but the pretraining had {bounds.shape[1]}.")
         self._varies = bounds[0] < bounds[1]
-        return self._fit(to_unit_range(table, bounds), target, lambda X, y: self._select(X, y, readouts))
-
-    def _rank(self, X: Array, y: Array) -> Ranking:
-        readouts = self.pretrain(X)
-        return self._select(to_unit_range(X, readouts["bounds"]), y, readouts)
+        self.pretraining_ = readouts
+        return self._fit(to_unit_range(table, bounds), target, self._rank)

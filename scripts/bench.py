@@ -1,102 +1,28 @@
-"""Time GradEnFS against a plain dense torch step, and measure the memory of a wide fit.
+"""Measure speed and memory. The exit code is 1 if a target is missed.
 
-Both sides run on one thread, in alternating rounds, on random tables of the real datasets' shapes: the cost
-of a step does not depend on the values. The exit code is 1 if a target is missed.
+Tables are random, in the real datasets' shapes: the cost of a step does not depend on the values.
 """
 
-import resource
+import argparse
 import sys
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import pairwise
+from importlib import import_module
 from multiprocessing import get_context
-from statistics import geometric_mean, median
 
-import numpy as np
-from threadpoolctl import threadpool_limits
-
-from featsift import GradEnFS
-
-SHAPES = {"BASEHOCK": (4862, 2), "COIL20": (1024, 20)}  # columns and classes
-ROWS, BATCH, EPOCHS, ROUNDS = 1200, 100, 25, 5
-SPEED_TARGET, MEMORY_TARGET_GB = 12, 1.5
+SUITES = ["gradenfs", "gfs"]
 
 
-def dense_steps(X: np.ndarray, y: np.ndarray) -> Callable[[], int]:
-    """The same network in plain torch: no masks, no rewiring and no input gradients."""
-    import torch
-    from torch import nn
-
-    torch.set_num_threads(1)
-    layers: list[nn.Module] = []
-    for inputs, outputs in pairwise([X.shape[1], 1000, 1000, 1000]):
-        layers += [nn.Linear(inputs, outputs), nn.BatchNorm1d(outputs), nn.ReLU()]
-    network = nn.Sequential(*layers, nn.Linear(1000, int(y.max()) + 1))
-    optimizer = torch.optim.Adam(network.parameters(), fused=True)
-    batches = list(zip(torch.tensor(X).split(BATCH), torch.tensor(y).split(BATCH), strict=True))
-
-    def run() -> int:
-        for rows, truth in batches:
-            optimizer.zero_grad()
-            nn.functional.cross_entropy(network(rows), truth).backward()
-            optimizer.step()
-        return len(batches)
-
-    return run
-
-
-def sparse_steps(X: np.ndarray, y: np.ndarray, update: str) -> Callable[[], int]:
-    """A whole fit, so that scaling, rewiring and the importance are all paid for."""
-
-    def run() -> int:
-        GradEnFS(update=update, epochs=EPOCHS, batch_size=BATCH, random_state=0).fit(X, y)
-        return EPOCHS * ROWS // BATCH
-
-    return run
-
-
-def milliseconds_a_step(runners: dict[str, Callable[[], int]]) -> dict[str, float]:
-    times: dict[str, list[float]] = {name: [] for name in runners}
-    for _ in range(ROUNDS + 1):
-        for name, run in runners.items():
-            started = time.perf_counter()
-            steps = run()
-            times[name].append(1000 * (time.perf_counter() - started) / steps)
-    return {name: median(values[1:]) for name, values in times.items()}  # the first round warms up
-
-
-def peak_gigabytes(update: str) -> float:
-    """The peak of a whole process that makes a float64 table and fits it. Later epochs need no more."""
-    X = np.random.default_rng(0).standard_normal((200, 200_000))
-    GradEnFS(update=update, epochs=8, random_state=0).fit(X, X[:, 0] > 0)
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    )
+def run(suite: str) -> bool:
+    return import_module(f"benchmarks.{suite}").meets_targets()
 
 
 def main() -> int:
-    variants = ["epoch", "batch"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=SUITES)
+    only = parser.parse_args().only
+    # A process for each, so that one suite's memory is not counted in the next.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        peaks = dict(zip(variants, pool.map(peak_gigabytes, variants), strict=True))
-
-    ratios: dict[str, list[float]] = {update: [] for update in variants}
-    for name, (columns, classes) in SHAPES.items():
-        X = np.random.default_rng(0).standard_normal((ROWS, columns), dtype=np.float32)
-        y = np.arange(ROWS) % classes
-        runners = {"dense": dense_steps(X, y)} | {update: sparse_steps(X, y, update) for update in variants}
-        with threadpool_limits(1):
-            times = milliseconds_a_step(runners)
-        print(f"{name}: dense torch {times['dense']:.1f} ms a step")
-        for update in variants:
-            ratios[update].append(times["dense"] / times[update])
-            print(f"  {update} variant {times[update]:.2f} ms, {ratios[update][-1]:.1f} times faster")
-
-    speed = {update: geometric_mean(values) for update, values in ratios.items()}
-    print(f"Geometric mean: epoch {speed['epoch']:.1f} (target {SPEED_TARGET}), batch {speed['batch']:.1f}")
-    listed = ", ".join(f"{update} {peak:.2f} GB" for update, peak in peaks.items())
-    print(f"Peak memory on 200 x 200,000: {listed} (target under {MEMORY_TARGET_GB})")
-    return int(speed["epoch"] < SPEED_TARGET or max(peaks.values()) >= MEMORY_TARGET_GB)
+        return int(not all(list(pool.map(run, [only] if only else SUITES))))
 
 
 if __name__ == "__main__":

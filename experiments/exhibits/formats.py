@@ -74,7 +74,7 @@ def _layout(table: Table, escape: Callable[[str], str], mark: str) -> tuple[list
     ]
     body = []
     for method, row in zip(grid.methods, rows, strict=True):
-        by_row = common(row) - set.intersection(*by_column)
+        by_row = common(row) - set.union(*by_column)
         ours = [
             marked(_ours(result), set(result.notes) - by_row - notes)
             for result, notes in zip(row, by_column, strict=True)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from featsift.datasets import DatasetConfig
 from featsift.experiments.budgets import Budget
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.errors import UsageError
 from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.methods import Method
 from featsift.experiments.protocols import Protocol
@@ -26,9 +25,9 @@ class ExhibitConfig:
     protocol: str
     evaluator: str
     seeds: int
+    k: int
     datasets: list[str]
     methods: list[str]
-    k: int | None = None
     dataset_k: dict[str, int] = field(default_factory=dict)
     substitutes: dict[str, dict[str, str]] = field(default_factory=dict)
     published: str | None = None
@@ -86,10 +85,7 @@ class Grid:
         ]
 
     def k(self, dataset: DatasetConfig) -> int:
-        k = self.config.dataset_k.get(dataset.name, self.config.k)
-        if k is None:
-            raise UsageError(f"{self.name} gives no K for {dataset.name}. Use featsift run, which takes k=.")
-        return k
+        return self.config.dataset_k.get(dataset.name, self.config.k)
 
     def published_id(self, name: str) -> str:
         return self.config.ids.get(name, name)

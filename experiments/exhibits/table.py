@@ -52,6 +52,7 @@ class Table:
         self, grid: Grid, find: Callable[[Run], Entry | None], borrowed: Container[tuple[str, str]] = ()
     ) -> None:
         self.grid = grid
+        self._has_usual_k = bool(set(grid.config.datasets) - grid.config.dataset_k.keys())
         self.results: dict[tuple[str, str], Result] = {}
         for cell in grid.cells:
             scores, notes = _gather(cell, find)
@@ -71,7 +72,7 @@ class Table:
         grid = self.grid
         scored = " or ".join(_METRICS[metric] for metric in self._metrics())
         sizes = {each.label: grid.k(each) for each in grid.datasets}
-        at = f" at K = {grid.config.k}{_exceptions(sizes, grid.config.k)}" if grid.config.k else ""
+        at = f" at K = {grid.config.k}{_exceptions(sizes, grid.config.k)}" if self._has_usual_k else ""
         seeds = {each.label: grid.seeds[each.name] for each in grid.datasets}
         usual, fewest = mode(seeds.values()), min(seeds.values())
         sentences = [
@@ -95,7 +96,7 @@ class Table:
     def heading(self, dataset: DatasetConfig) -> str:
         """A column's label, with its metric and its K where the caption cannot give one for all."""
         details = [_SHORT_METRICS[self.grid.protocol.metric_of(dataset.task)]] * (len(self._metrics()) > 1)
-        details += [] if self.grid.config.k else [f"K={self.grid.k(dataset)}"]
+        details += [] if self._has_usual_k else [f"K={self.grid.k(dataset)}"]
         return dataset.label + (f" ({', '.join(details)})" if details else "")
 
     def _metrics(self) -> list[str]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsift._base import Array, Readouts
+from featsift._base import Array
 from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread, torch_device
 from featsift._params import COUNT, POSITIVE, SEED, StrOptions
 from featsift._pretrained import PretrainedSelector
@@ -46,7 +46,7 @@ class AttentionSelector(PretrainedSelector):
     random_state: Any
 
     @abstractmethod
-    def _rebuild(self, X: Array, rows: Array, readouts: Readouts) -> Array:
+    def _rebuild(self, X: Array, rows: Array) -> Array:
         """The pretrained network's version of ``X[rows]``."""
 
     def check_params(self) -> None:
@@ -63,13 +63,12 @@ class AttentionSelector(PretrainedSelector):
         table = validate_data(self, X, dtype=[np.float64, np.float32], reset=False, copy=True)
         bounds = self.pretraining_["bounds"]
         low, high = bounds[:, self._varies]
-        rebuilt = self._rebuild(to_unit_range(table, bounds), np.arange(len(table)), self.pretraining_)
+        rebuilt = self._rebuild(to_unit_range(table, bounds), np.arange(len(table)))
         table[:, self._varies] = low + rebuilt * (high - low)
         return table
 
-    def _select(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
-        self.pretraining_ = readouts
-        return self._attend(self._rebuild(X, np.flatnonzero(self._labelled), readouts), y)
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        return self._attend(self._rebuild(X, np.flatnonzero(self._labelled)), y)
 
     def _attend(self, X: Array, y: Array) -> Ranking:
         logits = self._learn_logits(X, y, self.batch_size).mean(axis=0)

@@ -12,19 +12,17 @@ from featsift._base import Array
 class Graph:
     """A node for each row, then one for each column. Each ``visible`` cell is an edge in each direction.
 
-    ``cells`` has only the table's ``columns``, but ``inputs``, the row nodes' first states, has them all. The
-    table's ratio of rows to columns is ``stretch`` times this graph's.
+    ``cells`` has only the table's ``columns``, but ``inputs``, the row nodes' first states, has them all.
     """
 
     cells: Array
     visible: Array
     inputs: Array
     columns: Array
-    stretch: float = 1.0
 
     @classmethod
-    def whole(cls, cells: Array, stretch: float = 1.0) -> "Graph":
-        return cls(cells, np.ones(cells.shape, dtype=bool), cells, np.arange(cells.shape[1]), stretch)
+    def whole(cls, cells: Array) -> "Graph":
+        return cls(cells, np.ones(cells.shape, dtype=bool), cells, np.arange(cells.shape[1]))
 
     @cached_property
     def edges(self) -> Array:

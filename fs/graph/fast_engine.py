@@ -58,10 +58,10 @@ class FastEngine:
             heard, totals = torch.zeros_like(sent), torch.zeros(len(sent), 1)
             for start in range(0, n_rows, height):
                 block = X[start : start + height]
-                graph = Graph.whole(block, stretch=n_rows / len(block))
+                graph = Graph.whole(block)
                 own = torch.from_numpy(np.r_[start : start + len(block), n_rows : len(sent)])
                 edges, shares = torch.from_numpy(graph.values), self._shares(graph)
-                shares[: block.size] /= graph.stretch  # a column hears only this part of its rows here
+                shares[: block.size] *= len(block) / n_rows  # a column hears only this part of its rows here
                 for sources, targets, of_edge in renewals:
                     edges = Renew.apply(sources[own], targets[own], edges, of_edge, graph.edges)
                 heard[own] += Gather.apply(sent[own], edges, weight, graph.edges, shares, self._floor)
@@ -94,8 +94,9 @@ class FastEngine:
         sources, targets = graph.edges
         if not self.network.convolves:
             return 1 / degrees[targets]
-        stretch = np.where(targets < len(graph.cells), graph.stretch, 1 / graph.stretch).astype(np.float32)
-        return 1 / np.sqrt(degrees[sources] * degrees[targets] * stretch)
+        stretch = np.float32(self.network.stretch(graph))
+        scale = np.where(targets < len(graph.cells), stretch, 1 / stretch)
+        return 1 / np.sqrt(degrees[sources] * degrees[targets] * scale)
 
     def _send(self, layer: Layer, nodes: Nodes, edge_width: int) -> tuple[Tensor, Tensor]:
         """The source's part of each message, and the weights of the edge's part."""

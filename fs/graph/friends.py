@@ -11,7 +11,7 @@ from torch.nn import functional
 #: The graph is drawn anew after this many steps, as long as the rows stay the same.
 REBUILD_EVERY = 100
 # More rows than this are split into groups, each with a graph of its own, when no gradient is needed.
-_LARGEST_GROUP = 8192
+_LARGEST_GROUP = 4096
 
 
 class Friends(nn.Module):

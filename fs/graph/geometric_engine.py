@@ -16,7 +16,7 @@ class _G2SAT(MessagePassing):
         super().__init__(aggr="mean")
         self.layer = layer
 
-    def forward(self, nodes: Tensor, index: Tensor, edges: Tensor, graph: Graph) -> Tensor:
+    def forward(self, nodes: Tensor, index: Tensor, edges: Tensor, scale: Tensor) -> Tensor:
         # The first layer's nodes are as wide as the table, too wide to copy onto every edge.
         of_node, _ = self.layer.message.weight.split([nodes.shape[1], edges.shape[1]], dim=1)
         heard = self.propagate(index, sent=functional.linear(nodes, of_node), edges=edges)
@@ -32,10 +32,7 @@ class _EGCN(MessagePassing):
         super().__init__(aggr="add")
         self.layer = layer
 
-    def forward(self, nodes: Tensor, index: Tensor, edges: Tensor, graph: Graph) -> Tensor:
-        # On a mini-batch, this brings degrees and sums to the proportions of the whole table.
-        scale = torch.ones_like(nodes[:, :1])
-        scale[len(graph.cells) :] = graph.stretch
+    def forward(self, nodes: Tensor, index: Tensor, edges: Tensor, scale: Tensor) -> Tensor:
         roots = (degree(index[1], len(nodes))[:, None] * scale).sqrt()
         z = functional.linear(nodes, self.layer.theta)
         return self.layer.bias + scale * self.propagate(index, z=z, roots=roots, edges=edges)
@@ -58,8 +55,10 @@ class GeometricEngine:
         )
         columns = functional.one_hot(torch.as_tensor(graph.columns, device=self.device), rows.shape[1])
         nodes = torch.cat([rows - self.network.centre, columns])
+        scale = torch.ones_like(nodes[:, :1])
+        scale[len(rows) :] = self.network.stretch(graph)
         for layer, send in zip(self.network.layers, self._passes, strict=True):
-            nodes = send(nodes, index, edges, graph)
+            nodes = send(nodes, index, edges, scale)
             if layer.edge:
                 ends = [nodes.index_select(0, end) for end in index]
                 edges = layer.edge(torch.cat([*ends, edges], dim=1)).relu()

@@ -5,6 +5,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from featsift.graph.bipartite import Graph
 from featsift.graph.friends import Friends
 
 WIDTH = 64
@@ -30,6 +31,8 @@ class Network(nn.Module):
 
     #: Subtracted from each row node's first state.
     centre: Tensor
+    #: The ratio of rows to columns in the graphs of the training, or 0 before it.
+    aspect: Tensor
 
     def __init__(self, n_columns: int, encoder: str, depth: int, seed: int) -> None:
         super().__init__()
@@ -47,6 +50,12 @@ class Network(nn.Module):
             self.pair, self.cell = nn.Linear(2 * WIDTH, WIDTH), nn.Linear(WIDTH, 1)
             self.friends = Friends(WIDTH, seed) if encoder == "igrm" else None
         self.register_buffer("centre", torch.zeros(n_columns))
+        self.register_buffer("aspect", torch.zeros(()))
+
+    def stretch(self, graph: Graph) -> float:
+        """EGCN's sums grow with a graph's shape. Columns' degrees and sums times this are as trained."""
+        n_rows, n_columns = graph.cells.shape
+        return self.aspect.item() * n_columns / n_rows or 1.0
 
     @torch.no_grad()
     def start_near_identity(self, means: Tensor) -> None:
@@ -56,22 +65,24 @@ class Network(nn.Module):
         predicts little more than column means for thousands of steps.
         """
         self.centre[:] = means
-        linears = [cast(nn.Linear, self.node_mlp[0]), cast(nn.Linear, self.node_mlp[2]), self.pair]
-        updates = [self.friends.update] if self.friends else []
-        for layer in [] if self.convolves else self.layers:
-            linears += [layer.message, *([layer.edge] if layer.edge else [])]
-            updates.append(layer.update)
-        for linear in linears + updates:
-            linear.weight *= 6**0.5  # He's scale
-            linear.bias.zero_()
-        for update in updates:
-            update.weight[:, :WIDTH] *= 0.1
-            if not self.convolves and update is self.layers[0].update:
-                update.weight[:, WIDTH:] *= 0.4  # so that what is learnt soon outweighs the draw
-            else:
-                update.weight[:, WIDTH:] += 4 * torch.eye(WIDTH, device=update.weight.device)
+        first, second = (cast(nn.Linear, self.node_mlp[at]) for at in (0, 2))
+        for linear in (first, second, self.pair):
+            _rescale(linear)
+        for layer in self.layers:
+            if self.convolves:
+                layer.message.weight *= 0.1
+                layer.message.weight[:, :WIDTH].diagonal().add_(1)
+                if layer is not self.layers[0]:
+                    nn.init.eye_(layer.theta)
+                continue
+            _rescale(layer.message)
+            if layer.edge:
+                _rescale(layer.edge)
+            _favour_own_state(layer.update, square=layer is not self.layers[0])
+        if self.friends:
+            _favour_own_state(self.friends.update, square=True)
         if not self.convolves:
-            linears[0].weight *= 4  # its inputs have length 1
+            first.weight *= 4  # its inputs have length 1
         self.cell.weight *= 0.25
         self.cell.bias[:] = means.mean()
 
@@ -81,3 +92,18 @@ class Network(nn.Module):
             states = torch.cat([self.friends(states[:n_rows], rebuild), states[n_rows:]])
         embeddings = self.node_mlp(states)
         return embeddings[:n_rows], embeddings[n_rows:]
+
+
+def _rescale(linear: nn.Linear) -> None:
+    """From torch's default to He's scale, which a ReLU does not shrink."""
+    linear.weight *= 6**0.5
+    linear.bias.zero_()
+
+
+def _favour_own_state(update: nn.Linear, square: bool) -> None:
+    _rescale(update)
+    update.weight[:, :WIDTH] *= 0.1
+    if square:
+        update.weight[:, WIDTH:].diagonal().add_(4)
+    else:  # the first layer, where what is learnt should soon outweigh the draw
+        update.weight[:, WIDTH:] *= 0.4

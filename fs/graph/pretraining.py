@@ -45,7 +45,9 @@ class Pretraining:
 
     def run(self, engine: Engine, X: Array, rng: np.random.Generator) -> Array:
         """Train, keep the weights with the lowest RMSE on held-out cells, and return each check's RMSE."""
-        network, batched = engine.network, (self.batch_rows or len(X)) < len(X)
+        height, width = map(min, X.shape, (self.batch_rows or len(X), self.batch_columns or X.shape[1]))
+        network, batched = engine.network, height < len(X)
+        network.aspect.fill_(height / width)
         trained = rng.random(X.shape, dtype=np.float32) >= HELD_OUT
         validation, seen = self._draw(X, trained, rng, 0, _VALIDATION_SCALE)
         optimizer, curve, best = make_optimizer(network), [], {}
@@ -82,8 +84,7 @@ class Pretraining:
         if not self.leak:
             inputs *= scored & (rng.random(inputs.shape, dtype=np.float32) >= mask_rate)
             inputs[:, columns] = cells * visible
-        stretch = (len(X) / len(rows)) / (X.shape[1] / len(columns))
-        return Graph(cells, visible, inputs, columns, stretch), scored.take(columns, axis=1)
+        return Graph(cells, visible, inputs, columns), scored.take(columns, axis=1)
 
     def _rate_at(self, step: int) -> float:
         """One cycle rises in a straight line for a tenth of the steps, then falls in one."""

@@ -11,7 +11,7 @@ from featsift.experiments.cli import _reproduce, main
 from featsift.experiments.entries import describe
 from featsift.experiments.exhibits.formats import FORMATS, as_csv, as_latex, as_markdown
 from featsift.experiments.exhibits.grid import Grid
-from featsift.experiments.exhibits.table import BORROWED, Table
+from featsift.experiments.exhibits.table import BORROWED, SHARED_PRETRAINING, Table
 from featsift.experiments.record import Record
 
 ROOT = Path(__file__).parents[2]
@@ -87,6 +87,38 @@ def test_reproduce_computes_every_method_and_other_tables_reuse_the_selections(h
     capsys.readouterr()
     assert main(["reproduce", "gradenfs/table5", *options]) == 0
     assert "To compute: 11 evaluations." in capsys.readouterr().err
+
+
+def test_gfs_tables_run_every_method_on_both_tasks_and_share_their_selections(home, capsys):
+    options = ["--budget=quick", "--datasets=diabetes,breast_cancer", "--seeds=1"]
+    assert main(["reproduce", "gfs/tableA3", *options]) == 0
+    cells = pd.read_csv(home / "output/gfs/tableA3.csv").set_index(["dataset", "method"])
+    assert set(cells["metric"]) == {"mae", "micro_f1"} and (cells.loc["breast_cancer", "mean"] > 85).all()
+    skipped = cells[cells["mean"].isna()]["note"].to_dict()
+    assert skipped == {
+        ("diabetes", m): f"Skipped: {m} does not do regression." for m in ("semi_jmi", "semi_mim")
+    }
+    text = (home / "output/gfs/tableA3.md").read_text(encoding="utf-8")
+    assert all(
+        part in text
+        for part in ("Diabetes (MAE, K=10)", SHARED_PRETRAINING, "Cut for LightGBM: n_estimators 20")
+    )
+    capsys.readouterr()
+    assert main(["reproduce", "gfs/tableA2", *options]) == 0
+    assert "To compute: 24 evaluations." in capsys.readouterr().err
+
+
+def test_the_papers_ids_name_its_own_samples_and_an_error_keeps_three_digits():
+    grid = Grid(CATALOG, "gfs/table1", methods=["lasso"], datasets=["mnist", "pdgfr"], seeds=1)
+    assert [cell.place for cell in grid.cells] == [("lasso_cv", "mnist_gfs"), ("lasso_cv", "pdgfr")]
+
+    def find(run):
+        return made_up(run) | {
+            "evaluations": [{"evaluator": "lightgbm", "k": run.feasible[0].k, "test": 0.12345}]
+        }
+
+    assert "gfs,table1,mnist,lasso,lightgbm,micro_f1,24," in as_csv(Table(grid, find))
+    assert "| LASSO | 0.1<br>(50.22) | 0.123<br>(0.168) |" in as_markdown(Table(grid, find))
 
 
 def test_only_from_record_borrows_and_own_results_win(home, tmp_path, monkeypatch):

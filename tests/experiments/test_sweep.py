@@ -15,7 +15,7 @@ def test_every_key_has_a_default(sweep):
 
 
 def test_evaluators_and_ks_share_a_run(sweep):
-    runs = sweep("method=glob(*mim)", "evaluator=svm,knn", "k=5,10", "seed=range(2)")
+    runs = sweep("method=glob(*mim,exclude=semi*)", "evaluator=svm,knn", "k=5,10", "seed=range(2)")
     assert [run.label for run in runs] == [f"{m} digits seed={s}" for m in ("cmim", "mim") for s in (0, 1)]
     assert {(each.evaluator.name, each.k) for each in runs[0].trials} == {
         (e, k) for e in ("svm", "knn") for k in (5, 10)

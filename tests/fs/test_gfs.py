@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
 from sklearn.datasets import load_digits
+from sklearn.preprocessing import minmax_scale
 
 from featsift import GFS
+from featsift.attention.fast_engine import FastEngine
 
 
 def small(**changes):
@@ -24,7 +27,6 @@ def few_labels():
         {"encoder": "igrm"},
         {"encoder": None},
         {"depth": 1, "head": (64, 64)},
-        {"attention": "row", "steps": 3000},
         {"engine": "torch"},
     ],
     ids=str,
@@ -33,6 +35,20 @@ def test_every_variant_finds_the_signal_from_few_labels(changes, few_labels):
     selector = small(**({"pretrain_steps": 300, "batch_rows": 32, "steps": 500} | changes)).fit(*few_labels)
     assert set(selector.order_[:2]) == {1, 4} and selector.order_[-1] == 6
     assert selector.scores_.sum() == pytest.approx(1)
+
+
+def test_without_batch_attention_a_step_has_one_row_and_the_rows_attention_is_averaged(
+    few_labels, monkeypatch
+):
+    engines, step = [], FastEngine.step
+    monkeypatch.setattr(
+        FastEngine, "step", lambda self, X, y: engines.append((self, len(X))) or step(self, X, y)
+    )
+    (X, y), selector = few_labels, small(attention="row", encoder=None, steps=3000).fit(*few_labels)
+    ((engine, rows),) = set(engines)
+    logits = engine.logits(minmax_scale(X)[~np.isnan(y), :6])
+    np.testing.assert_allclose(selector.scores_[:6], softmax(logits, axis=1).mean(axis=0), atol=1e-5)
+    assert rows == 1 and selector.order_[0] in (1, 4)
 
 
 def test_the_rebuilt_table_is_in_the_users_units_and_beats_column_means():

@@ -14,12 +14,12 @@ from featsift.graph.pretraining import Pretraining, squared_error
 each_engine = pytest.mark.parametrize("kind", [FastEngine, GeometricEngine])
 
 
-def graph(n_rows=5, n_columns=3, stretch=1.0):
+def graph(n_rows=5, n_columns=3):
     """Row 1 has no edge."""
     rng = np.random.default_rng(0)
     cells, visible = rng.random((n_rows, n_columns), dtype=np.float32), rng.random((n_rows, n_columns)) < 0.7
     visible[1] = False
-    return Graph(cells, visible, cells, np.arange(n_columns), stretch)
+    return Graph(cells, visible, cells, np.arange(n_columns))
 
 
 def by_loops(network, graph):
@@ -76,6 +76,7 @@ def test_engines_agree_in_loss_and_in_every_gradient(encoder, depth):
     for kind in (FastEngine, GeometricEngine):
         network = Network(30, encoder, depth, seed=1)
         network.start_near_identity(torch.tensor(X.mean(axis=0)))
+        network.aspect.fill_(3)
         loss = squared_error(kind(network), batch, scored)
         found.append([loss, *torch.autograd.grad(loss, list(network.parameters()))])
     for fast, plain in zip(*found, strict=True):
@@ -88,6 +89,7 @@ def test_engines_agree_in_loss_and_in_every_gradient(encoder, depth):
 def test_the_pass_by_blocks_equals_the_pass_over_the_whole_graph(encoder, monkeypatch):
     monkeypatch.setattr("featsift.graph.fast_engine._BLOCK_CELLS", 1)
     network, X = Network(7, encoder, 4, seed=0), graph(50, 7).cells
+    network.aspect.fill_(2)
     expected = GeometricEngine(network).encode_table(X)
     torch.testing.assert_close(FastEngine(network).encode_table(X), expected, atol=1e-5, rtol=1e-4)
 
@@ -106,10 +108,11 @@ def test_egcn_gives_a_lone_node_its_bias_and_is_affine(kind):
 
 
 @torch.no_grad()
-def test_egcn_on_a_mini_batch_stands_for_the_whole_table():
+def test_egcn_reads_a_long_table_at_the_scale_of_its_mini_batches():
     engine, rows = FastEngine(Network(3, "egcn", 3, seed=0)), graph().cells
+    engine.network.aspect.fill_(5 / 3)
     whole = engine.encode(Graph.whole(np.tile(rows, (4, 1))))
-    torch.testing.assert_close(engine.encode(Graph.whole(rows, stretch=4.0)), whole[15:])
+    torch.testing.assert_close(engine.encode(Graph.whole(rows)), whole[15:])
 
 
 def plan(**changes):

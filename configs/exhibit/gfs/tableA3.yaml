@@ -3,6 +3,7 @@ title: Selection with labels on a tenth of the rows
 protocol: gfs
 evaluator: lightgbm
 seeds: 10
+k: 10  # for a dataset of your own
 datasets: [mbgm, pdgfr, tecator, cpu_act, protein, concrete,
            cifar10, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel, gas, optdigits]
 dataset_k: {mbgm: 11, pdgfr: 10, tecator: 12, cpu_act: 3, protein: 3, concrete: 3,
@@ -11,4 +12,5 @@ methods: [frufs, aefs, lasso_cv, lgb, xgb, ccm, fir, sans, semi_jmi, semi_mim, a
 ids: {mnist_gfs: mnist, isolet_gfs: isolet, usps_gfs: usps, lasso_cv: lasso}
 notes:
   - The shortage of labels binds the selector only. The evaluator trains on 70% of the rows with all their labels.
+  - G-FS and A-SFS learn from the unscaled regression target, as the authors' code does.
   - A-SFS is rebuilt from its abstract and from VIME, since neither its code nor its paper's body was available.
