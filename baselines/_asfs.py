@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from featsift._base import Array, Readouts
+from featsift._memory import FEWER_COLUMNS, require_memory
 from featsift._networks import check_loss, draw_seed, training
 from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, Interval
 from featsift.attention.selector import AttentionSelector
@@ -102,6 +103,7 @@ class ASFS(AttentionSelector):
         self.random_state = random_state
 
     def _pretrain(self, X: Array) -> Readouts:
+        require_memory(40 * X.shape[1] ** 2, f"A-SFS on {X.shape[1]:,} columns", FEWER_COLUMNS)
         seed, n_columns = draw_seed(self.random_state), X.shape[1]
         rng, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
         drawn = {

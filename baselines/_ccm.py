@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from featsift._base import Array, Selector
+from featsift._memory import require_memory
 from featsift._networks import draw_seed
 from featsift._params import COUNT, POSITIVE, SEED, Interval
 from featsift._ranking import Ranking
@@ -77,6 +78,7 @@ class CCM(Selector):
         rows = np.sort(
             np.random.default_rng(draw_seed(self.random_state)).permutation(len(X))[: self.max_rows]
         )
+        require_memory(32 * len(rows) ** 2, f"CCM on {len(rows):,} rows", "Set max_rows.")
         X, Y = standardize(X)[rows], Y[rows] - Y[rows].mean(axis=0)
         X /= _bandwidth(X)
 

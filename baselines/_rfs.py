@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import solve
 
 from featsift._base import Array, Selector
+from featsift._memory import FEWER_COLUMNS, require_memory
 from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, StrOptions
 from featsift._ranking import Ranking
 from featsift._scaling import standardize
@@ -66,6 +67,9 @@ class RFS(Selector):
         self.max_iter = max_iter
 
     def _rank(self, X: Array, y: Array) -> Ranking:
+        require_memory(
+            24 * (min(X.shape) ** 2 + X.size), f"RFS on {len(X):,} x {X.shape[1]:,}", FEWER_COLUMNS
+        )
         Y = np.where(y[:, None] == np.unique(y), 1.0, 0.0 if self.coding == "01" else -1.0)
         return Ranking.by_score(self._solve(standardize(X), Y))
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from featsift._base import Array, Selector
+from featsift._memory import FEWER_COLUMNS, require_memory
 from featsift._networks import check_loss, draw_seed, network_target, torch_device, training
 from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
 from featsift._ranking import Ranking
@@ -91,6 +92,7 @@ class SANs(Selector):
         torch_device(self.device)
 
     def _rank(self, X: Array, y: Array) -> Ranking:
+        require_memory(16 * self.heads * X.shape[1] ** 2, f"SANs on {X.shape[1]:,} columns", FEWER_COLUMNS)
         generator = torch.Generator().manual_seed(draw_seed(self.random_state))
         bounds = np.array([X.min(axis=0), X.max(axis=0)], dtype=np.float64)
         table = torch.from_numpy(to_unit_range(X, bounds)).to(self.device)

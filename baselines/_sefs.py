@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from featsift._base import Array, Readouts
+from featsift._memory import FEWER_COLUMNS, require_memory
 from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread
 from featsift._optimizers import Adam
 from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, SEED
@@ -108,6 +109,7 @@ class SEFS(PretrainedSelector):
 
     @one_thread()
     def _pretrain(self, X: Array) -> Readouts:
+        require_memory(24 * X.shape[1] ** 2, f"SEFS on {X.shape[1]:,} columns", FEWER_COLUMNS)
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 1]), self.learning_rate
         factor, means, size = correlation_factor(X), X.mean(axis=0), min(self.batch_size, len(X))
         networks = [Perceptron([X.shape[1], *self.hidden, self.code], rng, rate)]

@@ -16,6 +16,8 @@ from featsift.experiments.store import Store
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+# loky would take importing torch or loading a dataset for a leak, and restart the worker.
+_KEEP_WORKERS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 # An idle worker exits after this long, so that none outlives a killed parent for good.
 _IDLE_SECONDS = 60
 
@@ -37,7 +39,7 @@ def launch(
     idle: list[ProcessPoolExecutor] = []
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
-        warnings.filterwarnings("ignore", "A worker stopped while")  # loky renews workers that have grown
+        warnings.filterwarnings("ignore", "A worker stopped while")  # an idle one, just as a job came
         while waiting or running:
             busy = {job.key for job, *_ in running.values()}
             for job in list(waiting.values()):
@@ -65,7 +67,7 @@ def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:
     pool = ProcessPoolExecutor(
         1,
         timeout=_IDLE_SECONDS,
-        env=_ONE_THREAD,
+        env=_ONE_THREAD | _KEEP_WORKERS,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )

@@ -12,6 +12,7 @@ import torch
 from scipy.special import softmax
 
 from featsift._base import Array, Readouts
+from featsift._memory import require_memory
 from featsift._networks import draw_seed, one_thread, training
 from featsift._params import COUNT, POSITIVE, Interval, StrOptions
 from featsift._ranking import Ranking
@@ -199,6 +200,7 @@ class GFS(AttentionSelector):
     def _pretrain(self, X: Array) -> Readouts:
         if self.encoder is None:
             return {}
+        self._check_memory(*X.shape)
         plan = Pretraining(**{field.name: getattr(self, field.name) for field in fields(Pretraining)})
         seed = draw_seed(self.random_state)
         engine = self._engine(X.shape[1], seed)
@@ -210,6 +212,20 @@ class GFS(AttentionSelector):
         readouts |= {"seed": np.array(seed), "validation_rmse": curve}
         # The last pass is kept, since most fits are on the very table that was pretrained on.
         return readouts | {"table": _fingerprint(X)} | self._embed(self._restore(X, readouts), X)
+
+    def _check_memory(self, n_rows: int, n_columns: int) -> None:
+        rows, columns = (
+            min(self.batch_rows or n_rows, n_rows),
+            min(self.batch_columns or n_columns, n_columns),
+        )
+        step = 500 * self.depth * rows * columns + 32 * rows**2 * (self.encoder == "igrm")
+        if self.device == "cpu":
+            require_memory(
+                step, f"A G-FS step on {rows:,} x {columns:,}", "Lower batch_rows or batch_columns."
+            )
+        if self.device == "cpu" and self.engine == "torch":
+            what = f"The torch engine's pass over {n_rows:,} x {n_columns:,}"
+            require_memory(3500 * n_rows * n_columns, what, "Use engine='numba'.")
 
     def _rebuild(self, X: Array, rows: Array) -> Array:
         if self.encoder is None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -174,6 +175,15 @@ def test_the_seed_matters(name, data):
     assert not np.array_equal(
         first.fit(*data).scores_, clone(first).set_params(random_state=1).fit(*data).scores_
     )
+
+
+@pytest.mark.parametrize("name", ["asfs", "ccm", "gfs", "rfs", "sans", "sefs"])
+def test_a_fit_that_cannot_fit_is_refused_with_the_figures(name, data, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=1000))
+    with pytest.raises(
+        MemoryError, match=r"needs about 0.0 GB, and this machine has 0.0 GB. (Set|Narrow|Lower)"
+    ):
+        small(name).fit(*data)
 
 
 def test_k_can_be_tuned_in_a_pipeline(data):
