@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from featsift._activations import SIGMOID
 from featsift._base import Array, Selector
-from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread
+from featsift._networks import check_hidden, check_loss, draw_seed, network_target
+from featsift._threads import own_threads
 from featsift._optimizers import Nadam
 from featsift._params import COUNT, POSITIVE, SEED, Interval
-from featsift._perceptron import Perceptron, losses
+from featsift._perceptron import Perceptron
 from featsift._ranking import Ranking
 from featsift._scaling import standardize
 from featsift.baselines._fir_masks import as_bits, perturb, random_masks, search
+from featsift.baselines._fir_operator import Operator
 
 _ROWS = _MASKS = 32
 _SELECTOR_EVERY, _VALIDATE_EVERY = 8, 16
@@ -98,7 +101,7 @@ class FIR(Selector):
         mask, importance = np.zeros(1, dtype=int), np.zeros(1)
         if X.shape[1] > 1:
             k = min(self.k, X.shape[1] - 1)
-            with one_thread():
+            with own_threads():
                 mask, importance = search(self._train(standardize(X, np.float32), y, k), k, rounds=12)
         self.importance_ = self._per_column(importance)
         chosen = np.isin(np.arange(X.shape[1]), mask)
@@ -112,8 +115,8 @@ class FIR(Selector):
         )
         target, n_outputs = network_target(y, self.task_)
         train, validation = _hold_out(rng, y if n_outputs > 1 else np.zeros(len(y)))
-        operator = Operator([2 * n_columns, *self.hidden, n_outputs], rng, rate, "sigmoid", Nadam)
-        selector = Perceptron([n_columns, *self.selector_hidden, 1], rng, rate, "sigmoid")
+        operator = Operator([2 * n_columns, *self.hidden, n_outputs], rng, rate, SIGMOID, Nadam)
+        selector = Perceptron([n_columns, *self.selector_hidden, 1], rng, rate, SIGMOID)
         seen: list[tuple[Array, Array, Array]] = []
         searched = best_seen = np.arange(k)
         lowest, improved = np.inf, self.random_steps
@@ -129,8 +132,9 @@ class FIR(Selector):
             if step % _SELECTOR_EVERY == 0:
                 masks, observed, weights = map(np.concatenate, zip(*seen, strict=True))
                 check_loss(observed.sum(), rate)
-                errors = selector.forward(as_bits(masks, n_columns))[:, 0] - observed
-                selector.backward((np.sign(errors) * weights / len(errors))[:, None])
+                bits = as_bits(masks, n_columns)
+                errors = selector.forward(bits)[:, 0] - observed
+                selector.backward((np.sign(errors) * weights / len(errors))[:, None], bits)
                 selector.optimizer.step()
                 seen, best_seen = [], masks[observed.argmin()]
                 if step + _SELECTOR_EVERY > self.random_steps:
@@ -142,28 +146,6 @@ class FIR(Selector):
                 if step - improved >= self.patience:
                     break
         return selector
-
-
-class Operator(Perceptron):
-    """An MLP on [x * mask; mask], whose first layer touches only the columns of each mask."""
-
-    def measure(self, X: Array, y: Array, masks: Array, learn: bool = False) -> Array:
-        """Each mask's mean loss on the rows. With ``learn``, also set the gradients of the overall mean."""
-        n_columns, bits = X.shape[1], as_bits(masks, X.shape[1])
-        kept = X.T[masks]  # masks x k x rows
-        sums = kept.transpose(0, 2, 1) @ self.weights[0][masks]
-        sums += (bits @ self.weights[0][n_columns:] + self.biases[0])[:, None]
-        each, gradient = losses(
-            self.forward(sums.reshape(-1, sums.shape[2]), start=1), np.tile(y, len(masks))
-        )
-        if learn:
-            gradient = self.backward(gradient, stop=1).reshape(sums.shape)
-            by_mask, first = np.ones(len(X), dtype=np.float32) @ gradient, self.weight_gradients[0]
-            self.bias_gradients[0][:] = by_mask.sum(axis=0)
-            first[:n_columns], first[n_columns:] = 0, bits.T @ by_mask
-            for mask, part in zip(masks, kept @ gradient, strict=True):
-                first[mask] += part
-        return each.reshape(len(masks), -1).mean(axis=1)
 
 
 def _hold_out(rng: np.random.Generator, strata: Array) -> tuple[Array, Array]:

@@ -1,9 +1,9 @@
 """FIR's masks: random ones, small changes to one, and the search for the best. A mask lists its columns."""
 
 import numpy as np
-from numba import njit
 
 from featsift._base import Array
+from featsift._compiled import compiled
 from featsift._perceptron import Perceptron
 
 
@@ -12,7 +12,7 @@ def random_masks(rng: np.random.Generator, count: int, k: int, n_columns: int) -
     return _deal(rng.random((count, k)), n_columns)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _deal(uniforms: Array, n_columns: int) -> Array:
     deck, hands = np.arange(n_columns), np.empty(uniforms.shape, np.int64)
     for hand in range(len(hands)):

@@ -1,10 +1,12 @@
 """The Fisher score."""
 
 import numpy as np
+from scipy.sparse import issparse
+from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from featsift._base import Array, Selector
 from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift._scaling import standardize, standardize_sparse
 
 
 class Fisher(Selector):
@@ -26,12 +28,16 @@ class Fisher(Selector):
     """
 
     _tasks = ("classification",)
+    _takes_sparse = True
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        X = standardize(X)
-        between, within = np.zeros((2, X.shape[1]))
-        for label in np.unique(y):
-            members = X[y == label]
-            between += len(members) * members.mean(axis=0) ** 2
-            within += len(members) * members.var(axis=0)
+        X = standardize_sparse(X) if issparse(X) else standardize(X)
+        centre, (between, within) = X.mean(axis=0), np.zeros((2, X.shape[1]))
+        for label, size in enumerate(np.bincount(y)):
+            rows = X[y == label]
+            mean, variance = (
+                mean_variance_axis(rows, 0) if issparse(X) else (rows.mean(axis=0), rows.var(axis=0))
+            )
+            between += size * (mean - centre) ** 2
+            within += size * variance
         return Ranking.by_score(between / np.maximum(within, np.finfo(float).eps * between))

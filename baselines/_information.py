@@ -1,71 +1,61 @@
-"""What the information filters share: binning, plug-in entropies in bits, and the greedy search."""
+"""What the information filters share: plug-in entropies in bits, and the greedy search."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 
 from featsift._base import Array, Selector
+from featsift._compiled import compiled
 from featsift._params import Interval
 from featsift._ranking import Ranking
+from featsift.baselines._bins import Binned, discretize
 
 #: Criteria this close are tied: equal ones differ by rounding.
 TIE = 1e-9
 
 
-def discretize(X: Array, bins: int | None) -> Array:
-    """Return a row of integer codes for each column of ``X``.
-
-    A column with more than ``bins`` values is cut into bins of equal frequency. Equal values stay together,
-    in the bin of their middle rank, so a mostly-zero column still tells zero from the rest.
-    """
-    codes = np.empty(X.shape[::-1], dtype=np.uint32)
-    for column, values in enumerate(X.T):
-        distinct, counts = np.unique(values, return_counts=True)
-        levels = np.arange(len(distinct))
-        if bins is not None and len(distinct) > bins:
-            levels = (2 * np.cumsum(counts) - counts) * bins // (2 * len(values))
-        codes[column] = levels[np.searchsorted(distinct, values)]
-    return codes
-
-
-def information(codes: Array, y: Array, given: Array | None = None) -> Array:
-    """I(f; y | given) for every row f of ``codes``; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
+def information(codes: Binned, y: Array, given: Array | None = None) -> Array:
+    """I(f; y | given) for every column f of ``codes``; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
     targets = np.atleast_2d(y)
-    condition = np.zeros(codes.shape[1], dtype=np.int64) if given is None else given.astype(np.int64)
+    condition = np.zeros(codes.n_rows, dtype=np.int64) if given is None else given
     before = _entropy(codes, condition)
     return np.sum([before - _entropy(codes, condition * (each.max() + 1) + each) for each in targets], axis=0)
 
 
-def _entropy(codes: Array, given: Array) -> Array:
-    """H(f | given) for every row f of ``codes``."""
-    sizes = np.unique(given, return_counts=True)[1]
+def _entropy(codes: Binned, given: Array) -> Array:
+    """H(f | given) for every column f of ``codes``."""
+    _, groups, sizes = np.unique(given, return_inverse=True, return_counts=True)
     counts = np.arange(len(given) + 1)
     terms = counts * np.log2(np.maximum(counts, 1))
-    rows = np.argsort(given, kind="stable").astype(np.uint32)
-    return (terms[sizes].sum() - _sum_cells(codes, rows, sizes, terms)) / len(given)
+    return _lost(codes.columns, codes.bins, codes.rows, groups.astype(np.uint32), sizes, terms) / len(given)
 
 
-@njit(cache=True, nogil=True)
-def _sum_cells(codes: Array, rows: Array, sizes: Array, terms: Array) -> Array:
-    """For each feature, the sum of ``terms[count]`` over its table against groups of consecutive ``rows``."""
-    sums = np.zeros(len(codes))
-    counts = np.zeros(codes.shape[1], dtype=np.uint32)
-    for feature, values in enumerate(codes):
-        levels, start = values.max() + 1, 0
-        for size in sizes:
-            group = rows[start : start + size]
-            start += size
-            for row in group:
-                counts[values[row]] += 1
-            # Visit the filled cells by whichever way is shorter.
-            for at in range(min(levels, size)):
-                level = at if levels <= size else np.int64(values[group[at]])
-                sums[feature] += terms[counts[level]]
-                counts[level] = 0
-    return sums
+@compiled
+def _lost(columns: Array, bins: Array, rows: Array, groups: Array, sizes: Array, terms: Array) -> Array:
+    """What the sum of ``terms[size]`` over the groups of rows loses when each column's bins split them."""
+    losses = np.zeros(len(columns) - 1)
+    in_bin, in_column = np.zeros(len(sizes), np.uint32), np.zeros(len(sizes), np.uint32)
+    for column in range(len(losses)):
+        loss = 0.0
+        for each in range(columns[column], columns[column + 1]):
+            members = rows[bins[each] : bins[each + 1]]
+            for row in members:
+                in_bin[groups[row]] += np.uint32(1)
+            # Visit the groups that have a member by whichever way is shorter.
+            for at in range(min(len(sizes), len(members))):
+                group = np.uint32(at) if len(sizes) <= len(members) else groups[members[at]]
+                loss -= terms[in_bin[group]]
+                in_column[group] += in_bin[group]
+                in_bin[group] = 0
+        members = rows[bins[columns[column]] : bins[columns[column + 1]]]
+        for at in range(min(len(sizes), len(members))):
+            group = np.uint32(at) if len(sizes) <= len(members) else groups[members[at]]
+            loss += terms[sizes[group]] - terms[sizes[group] - in_column[group]]  # the rest is the zeros' bin
+            in_column[group] = 0
+        losses[column] = loss
+    return losses
 
 
 class InformationFilter(Selector):
@@ -81,6 +71,7 @@ class InformationFilter(Selector):
     """
 
     _tasks = ("classification",)
+    _takes_sparse = True
     _parameter_constraints = {
         **Selector._parameter_constraints,
         "bins": [Interval(Integral, 2, None, closed="left"), None],
@@ -90,7 +81,7 @@ class InformationFilter(Selector):
         super().__init__(k, task=task)
         self.bins = bins
 
-    def _encode(self, X: Array, y: Array) -> tuple[Array, Array]:
+    def _encode(self, X: Array, y: Array) -> tuple[Binned, Array]:
         """The first two arguments of ``information``."""
         return discretize(X, self.bins), y
 

@@ -6,16 +6,16 @@ slower.
 """
 
 import numpy as np
-from numba import njit
 
 from featsift._base import Array
+from featsift._compiled import reordered
 
 # A solution may miss the conditions for an optimum by this share of the penalty.
 _TOLERANCE = 0.01
 _ROUNDS, _SWEEPS = 50, 100
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@reordered
 def l1_path(columns: Array, y: Array, penalties: Array, logistic: bool) -> tuple[Array, Array, Array]:
     """Minimise the mean loss plus each of the falling ``penalties`` times the L1 norm of the weights.
 

@@ -5,98 +5,19 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from featsift._base import Array, Selector
 from featsift._networks import check_hidden, check_loss, torch_device, training
 from featsift._params import COUNT, POSITIVE, SEED, Interval
 from featsift._ranking import Ranking
-from featsift.baselines._dense import Layer, Problem, mlp
+from featsift.baselines._dense import Problem
+from featsift.baselines._lassonet_fast import FastNetwork
+from featsift.baselines._lassonet_torch import TorchNetwork
 
 # The rest of the lassonet package's defaults.
-_MOMENTUM, _DENSE_PATIENCE, _STAGE_PATIENCE, _PROGRESS = 0.9, 100, 10, 0.99
+_DENSE_PATIENCE, _STAGE_PATIENCE, _PROGRESS = 100, 10, 0.99
 # The first penalty would take this many steps to remove the strongest input, were there no loss to resist it.
 _STEPS_AT_FIRST_PENALTY = 100_000
-
-
-@torch.no_grad()
-def hier_prox(skip: Tensor, first: Tensor, step: float, M: float) -> None:
-    """The paper's Hier-Prox, in place. Each input has a row in the ``skip`` and ``first`` layer weights.
-
-    An input's new bound w on ``first`` solves w = M (||skip|| - step + M sum(max(|first| - w, 0))). The paper
-    sorts to find it. Newton's method from below lands on the same piece of that line in a few passes.
-    """
-    norm, sizes = skip.norm(dim=1), first.abs()
-    spare = M * (norm - step)
-    bound = spare.clamp(min=0)
-    counted = torch.zeros_like(norm)
-    for _ in range(first.shape[1] + 1):
-        excess = (sizes - bound[:, None]).clamp_(min=0)
-        total, count = excess.sum(dim=1), excess.sign_().sum(dim=1)
-        if torch.equal(count, counted):
-            break
-        counted = count
-        bound = bound + ((spare + M * M * total - bound) / (1 + M * M * count)).clamp(min=0)
-    bound = torch.where(norm > 0, bound, 0)
-    skip *= torch.where(norm > 0, bound / (M * norm), 0)[:, None]
-    first.clamp_(-bound[:, None], bound[:, None])
-
-
-class _Network:
-    """A linear skip layer beside an MLP, and the rows that train and stop it."""
-
-    def __init__(self, problem: Problem, hidden: Sequence[int], M: float, batch_size: int | None) -> None:
-        def draw(n_inputs: int, n_outputs: int) -> Layer:
-            values = (
-                2 * torch.rand(n_inputs + 1, n_outputs, generator=problem.generator) - 1
-            ) / n_inputs**0.5
-            return values[1:].clone(), values[0].clone()
-
-        self.problem, self.M, self.batch_size = problem, M, batch_size
-        self.layers = problem.layers(hidden, draw)
-        self.first = self.layers[0][0]
-        self.skip = problem.parameter(draw(len(self.first), problem.n_outputs)[0])
-        self.parameters = [self.skip, *(tensor for layer in self.layers for tensor in layer)]
-        rows = problem.shuffled(len(problem.X))
-        self.held, self.rest = (
-            (problem.X[part], problem.y[part]) for part in rows.tensor_split([max(1, len(rows) // 10)])
-        )
-
-    def norms(self) -> Tensor:
-        return self.skip.detach().norm(dim=1)
-
-    def _loss(self, X: Tensor, y: Tensor) -> Tensor:
-        return self.problem.loss(X @ self.skip + mlp(self.layers, X), y)
-
-    def _batches(self) -> Iterator[tuple[Tensor, Tensor]]:
-        X, y = self.rest
-        if self.batch_size is None:
-            yield X, y
-        else:
-            yield from ((X[rows], y[rows]) for rows in self.problem.shuffled(len(X)).split(self.batch_size))
-
-    def settle(self, optimizer: torch.optim.Optimizer, penalty: float, epochs: int, patience: int) -> None:
-        """Train at one penalty, until the held-out objective stops falling."""
-        rate = optimizer.defaults["lr"]
-
-        @torch.no_grad()
-        def objective() -> float:
-            value = float(self._loss(*self.held) + penalty * self.norms().sum())
-            check_loss(value, rate)
-            return value
-
-        best, waited = objective(), 0
-        for _ in range(epochs):
-            for batch in self._batches():
-                optimizer.zero_grad()
-                self._loss(*batch).backward()
-                optimizer.step()
-                hier_prox(self.skip, self.first, rate * penalty, self.M)
-            latest = objective()
-            best, waited = (latest, 0) if latest < _PROGRESS * best else (best, waited + 1)
-            if waited == patience:
-                break
 
 
 class LassoNet(Selector):
@@ -123,6 +44,7 @@ class LassoNet(Selector):
         None trains on all rows at once.
     learning_rate : float, default=0.001
     device : str, default="cpu"
+        The CPU has compiled loops. Any other device takes the same steps in plain torch.
     random_state : int, RandomState or None, default=None
 
     Notes
@@ -175,27 +97,43 @@ class LassoNet(Selector):
         check_hidden(self.hidden)
         torch_device(self.device)
 
-    def _path(self, network: _Network) -> Iterator[float]:
+    def _path(self, network: FastNetwork | TorchNetwork) -> Iterator[float]:
         """Train stage by stage, yielding each penalty, from 0, until no input is left."""
-        adam = torch.optim.Adam(network.parameters, self.learning_rate, fused=True)
-        network.settle(adam, 0, self.dense_epochs, _DENSE_PATIENCE)
+        self._settle(network, 0.0, self.dense_epochs, _DENSE_PATIENCE)
         yield 0
-        mass = network.norms() + self.M * network.first.detach().abs().sum(dim=1)
+        mass = network.norms() + self.M * network.masses()
         penalty = float(mass.max()) / (self.learning_rate * _STEPS_AT_FIRST_PENALTY)
-        sgd = torch.optim.SGD(network.parameters, self.learning_rate, momentum=_MOMENTUM)
+        network.switch_to_sgd()
         while network.norms().any():
-            network.settle(sgd, penalty, self.stage_epochs, _STAGE_PATIENCE)
+            self._settle(network, penalty, self.stage_epochs, _STAGE_PATIENCE)
             yield penalty
             penalty *= self.multiplier
 
+    def _settle(self, network: FastNetwork | TorchNetwork, penalty: float, epochs: int, patience: int) -> None:
+        """Train at one penalty, until the held-out objective stops falling."""
+
+        def objective() -> float:
+            value = network.held_loss() + penalty * float(network.norms().sum())
+            check_loss(value, self.learning_rate)
+            return value
+
+        best, waited = objective(), 0
+        for _ in range(epochs):
+            network.train_epoch(penalty)
+            latest = objective()
+            best, waited = (latest, 0) if latest < _PROGRESS * best else (best, waited + 1)
+            if waited == patience:
+                break
+
     def _rank(self, X: Array, y: Array) -> Ranking:
         problem = Problem.of(X, y, self.task_, self.device, self.random_state)
-        network = _Network(problem, self.hidden, self.M, self.batch_size)
+        plain = TorchNetwork(problem, self.hidden, float(self.M), self.batch_size, self.learning_rate)
+        network = FastNetwork(plain, X) if self.device == "cpu" else plain
         vanished_at, last_norms = np.zeros((2, X.shape[1]))
         alive = np.ones(X.shape[1], dtype=bool)
-        with training():
+        with training(), np.errstate(over="ignore", invalid="ignore"):  # check_loss reports those
             for penalty in self._path(network):
-                norms = network.norms().cpu().numpy()
+                norms = network.norms()
                 vanished_at[alive] = penalty
                 alive &= norms > 0
                 last_norms[alive] = norms[alive]

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from featsift._activations import losses, sigmoid
 from featsift._base import Array, Readouts
 from featsift._memory import FEWER_COLUMNS, require_memory
-from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread
+from featsift._networks import check_hidden, check_loss, draw_seed, network_target
+from featsift._threads import own_threads
 from featsift._optimizers import Adam
 from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, SEED
-from featsift._perceptron import Perceptron, losses, sigmoid
+from featsift._perceptron import Perceptron
 from featsift._pretrained import PretrainedSelector
 from featsift._ranking import Ranking
 from featsift.baselines._copula import correlation_factor, uniform_batches
@@ -107,7 +109,7 @@ class SEFS(PretrainedSelector):
         super().check_params()
         check_hidden(self.hidden)
 
-    @one_thread()
+    @own_threads()
     def _pretrain(self, X: Array) -> Readouts:
         require_memory(24 * X.shape[1] ** 2, f"SEFS on {X.shape[1]:,} columns", FEWER_COLUMNS)
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 1]), self.learning_rate
@@ -128,11 +130,12 @@ class SEFS(PretrainedSelector):
         """Of a row's summed squared error plus ``mask_weight`` times its summed cross-entropy, on average."""
         code = np.maximum(encoder.forward(masked), 0)
         restored, kept = sigmoid(restorer.forward(code)), sigmoid(detector.forward(code))
-        by_values = restorer.backward((restored - rows) * restored * (1 - restored) * (2 / len(rows)))
-        by_mask = detector.backward((kept - (masked == rows)) * float(self.mask_weight / len(rows)))
-        encoder.backward((by_values @ restorer.weights[0].T + by_mask @ detector.weights[0].T) * (code > 0))
+        by_values = restorer.backward((restored - rows) * restored * (1 - restored) * (2 / len(rows)), code)
+        by_mask = detector.backward((kept - (masked == rows)) * float(self.mask_weight / len(rows)), code)
+        by_code = by_values @ restorer.weights[0].T + by_mask @ detector.weights[0].T
+        encoder.backward(by_code * (code > 0), masked)
 
-    @one_thread()
+    @own_threads()
     def _rank(self, X: Array, y: Array) -> Ranking:
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
         X, (target, n_outputs) = X[self._labelled], network_target(y, self.task_)

@@ -6,6 +6,7 @@ import numpy as np
 
 from featsift._base import Array
 from featsift._params import Interval
+from featsift.baselines._bins import Binned, discretize
 from featsift.baselines._information import InformationFilter
 
 
@@ -13,18 +14,6 @@ def switching_threshold(positives: int, negatives: int, unlabelled: int) -> floa
     """The prior below which it is best to count unlabelled rows as negative."""
     positive, negative = (np.sqrt(float(count) * (count + unlabelled)) for count in (positives, negatives))
     return float(positive / (positive + negative))
-
-
-def equal_width_codes(X: Array, bins: int | None) -> Array:
-    """A row of codes for each column of ``X``. A column with at most ``bins`` values keeps them apart."""
-    codes = np.empty(X.shape[::-1], dtype=np.uint32)
-    for column, values in enumerate(X.T):
-        distinct, levels = np.unique(values.astype(np.float64), return_inverse=True)
-        if bins is not None and len(distinct) > bins:
-            places = (distinct - distinct[0]) * bins / (distinct[-1] - distinct[0])
-            levels = np.unique(np.minimum(places.astype(int), bins - 1), return_inverse=True)[1][levels]
-        codes[column] = levels
-    return codes
 
 
 class SurrogateFilter(InformationFilter):
@@ -61,15 +50,15 @@ class SurrogateFilter(InformationFilter):
         super().__init__(k, bins=bins, task=task)
         self.prior = prior
 
-    def _encode(self, X: Array, y: Array) -> tuple[Array, Array]:
+    def _encode(self, X: Array, y: Array) -> tuple[Binned, Array]:
         counts = np.bincount(y)
         if self.prior is not None and len(counts) > 2:
             raise ValueError(f"prior is for two classes, and y has {len(counts)}.")
         positives = [1] if len(counts) == 2 else range(len(counts))
-        surrogates = np.empty((len(positives), len(X)), dtype=np.int64)
+        surrogates = np.empty((len(positives), X.shape[0]), dtype=np.int64)
         for surrogate, positive in zip(surrogates, positives, strict=True):
             count = counts[positive]
             prior = count / len(y) if self.prior is None else self.prior
-            surrogate[:] = prior >= switching_threshold(count, len(y) - count, len(X) - len(y))
+            surrogate[:] = prior >= switching_threshold(count, len(y) - count, X.shape[0] - len(y))
             surrogate[self._labelled] = y == positive
-        return equal_width_codes(X, self.bins), surrogates
+        return discretize(X, self.bins, equal_width=True), surrogates

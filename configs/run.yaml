@@ -10,3 +10,4 @@ defaults:
 k: [5, 10, 25]
 seed: 0
 study: featsift
+device: cpu

@@ -10,6 +10,7 @@ from typing import Any
 from featsift import datasets
 from featsift._base import Readouts, StagedSelector
 from featsift._pretrained import PretrainedSelector
+from featsift._threads import grant
 from featsift.experiments.evaluators import Evaluator, evaluate
 from featsift.experiments.fingerprints import code_digest
 from featsift.experiments.runs import Run
@@ -39,11 +40,12 @@ class Job:
 _loaded: dict[str, datasets.Dataset] = {}
 
 
-def execute(job: Job, store: Store) -> None:
+def execute(job: Job, store: Store, threads: int = 1) -> None:
     """Compute one stage. Its source must be in the store."""
     view = View(job.run.protocol, _dataset(job), job.run.seed, job.run.fold)
     started = time.process_time()  # unlike the clock, this is not inflated by a busy machine
-    meta, arrays = (_evaluate if job.evaluator else _select)(job, store, view)
+    with grant(threads):
+        meta, arrays = (_evaluate if job.evaluator else _select)(job, store, view)
     meta |= {
         "source": job.source,
         "seconds": time.process_time() - started,

@@ -12,7 +12,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 from featsift.experiments.jobs import Job, execute
 from featsift.experiments.store import Store
 
-# One thread a job: workers do not fight for cores, and results do not depend on how many there are.
+# Libraries get one thread: workers do not fight for cores, and results do not depend on how many there are.
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
@@ -32,29 +32,35 @@ def launch(
     """Yield each job as it ends, with its seconds and any error. Closing the iterator kills the workers.
 
     Each worker has a pool of its own, so that one which dies takes only its own job with it.
+    When fewer jobs can start than there are workers, they share the spare cores as threads.
     ``tick`` is called every second or sooner.
     """
     waiting, failed = dict(jobs), set()
-    running: dict[Future[None], tuple[Job, ProcessPoolExecutor, float]] = {}
+    running: dict[Future[None], tuple[Job, ProcessPoolExecutor, float, int]] = {}
     idle: list[ProcessPoolExecutor] = []
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "A worker stopped while")  # an idle one, just as a job came
         while waiting or running:
             busy = {job.key for job, *_ in running.values()}
+            free = workers - sum(threads for *_, threads in running.values())
+            ready: list[Job] = []
             for job in list(waiting.values()):
-                if len(running) == workers:
+                if len(ready) == free:
                     break
                 if job.source in failed:
                     failed.add(waiting.pop(job.key).key)
                     yield job, 0, Blocked()
                 elif job.source not in waiting and job.source not in busy:
-                    pool = idle.pop() if idle else _start_worker(stack)
-                    running[pool.submit(execute, job, store)] = waiting.pop(job.key), pool, time.monotonic()
+                    ready.append(waiting.pop(job.key))
                     busy.add(job.key)
+            for job in ready:
+                pool = idle.pop() if idle else _start_worker(stack)
+                threads = 1 if job.evaluator else free // len(ready)
+                running[pool.submit(execute, job, store, threads)] = job, pool, time.monotonic(), threads
             tick()
             for future in wait(running, 1, FIRST_COMPLETED).done:
-                job, pool, started = running.pop(future)
+                job, pool, started, _ = running.pop(future)
                 if error := future.exception():
                     failed.add(job.key)
                 if not isinstance(error, BrokenProcessPool):

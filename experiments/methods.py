@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any, Self
 
 from featsift._base import Selector, SelectorTags
+from featsift._networks import torch_device
 from featsift.experiments.errors import UsageError, check_name
 
 
@@ -49,6 +50,17 @@ class Method:
 
     def with_params(self, params: dict[str, Any]) -> Self:
         return replace(self, params=self.params | params)
+
+    def on(self, device: str) -> Self:
+        """The method on a torch device, if it has a use for one. The device must exist in any case."""
+        if device == "cpu":
+            return self
+        try:
+            torch_device(device)
+        except ValueError as error:
+            raise UsageError(str(error)) from error
+        params = {"device": device, "engine": "torch"} if "device" in self.defaults else {}
+        return self.with_params({name: value for name, value in params.items() if name in self.defaults})
 
     def check(self) -> None:
         """Refuse unknown parameters and bad values."""

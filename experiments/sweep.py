@@ -32,6 +32,7 @@ class RunConfig:
     k: Any = MISSING
     seed: Any = MISSING
     study: str = MISSING
+    device: str = MISSING
 
 
 ConfigStore.instance().store("run_schema", RunConfig)
@@ -96,7 +97,7 @@ def _runs(composed: DictConfig, explicit: set[str]) -> list[Run]:
         config = cast(RunConfig, OmegaConf.to_object(composed))
     asked = Method.from_config(config.method)
     overridden = {key: value for key, value in asked.params.items() if f"method.{key}" in explicit}
-    method = config.budget.fit_method(asked, config.dataset.name).with_params(overridden)
+    method = config.budget.fit_method(asked, config.dataset.name).on(config.device).with_params(overridden)
     protocol = config.protocol
     if "protocol.max_train_rows" not in explicit:
         protocol = config.budget.fit_protocol(protocol)

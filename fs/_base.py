@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -66,6 +67,8 @@ class Selector(SelectorMixin, BaseEstimator):
     _tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     _yields: ClassVar[Yield] = "order"
     _learning: ClassVar[Learning] = "supervised"
+    #: Whether ``_rank`` also takes a ``scipy.sparse.csc_array``, which then has no repeated or zero entry.
+    _takes_sparse: ClassVar[bool] = False
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "k": COUNT,
@@ -118,7 +121,8 @@ class Selector(SelectorMixin, BaseEstimator):
         return self._drop_constants(table), target
 
     def _drop_constants(self, table: Array) -> Array:
-        self._varies = table.min(axis=0) < table.max(axis=0)
+        varies = table.min(axis=0) < table.max(axis=0)
+        self._varies = varies.toarray().ravel() if sparse.issparse(varies) else varies
         if not self._varies.any():
             where = " on the labelled rows" * (self.__sklearn_tags__().learning == "supervised")
             raise ValueError(f"Every column of X is constant{where}: there is nothing to rank.")
@@ -130,14 +134,14 @@ class Selector(SelectorMixin, BaseEstimator):
         name, tags = type(self).__name__, self.__sklearn_tags__()
         if y is None and tags.target_tags.required:
             raise ValueError(f"{name} requires y to be passed, but the target y is None.")
-        table = validate_data(self, X, dtype=[np.float64, np.float32], ensure_min_samples=2)
+        table = self._read_table(X)
         if y is None:
             self.task_: Task | None = None
-            self._labelled = np.zeros(len(table), dtype=bool)
+            self._labelled = np.zeros(table.shape[0], dtype=bool)
             return table, np.empty(0)
         target = read_target(y, self.task)  # type: ignore[arg-type]
-        if len(target.labelled) != len(table):
-            raise ValueError(f"X has {len(table)} rows but y has {len(target.labelled)}.")
+        if len(target.labelled) != table.shape[0]:
+            raise ValueError(f"X has {table.shape[0]} rows but y has {len(target.labelled)}.")
         tasks = tags.tasks
         if target.task not in tasks:
             hint = (
@@ -155,6 +159,17 @@ class Selector(SelectorMixin, BaseEstimator):
         elif not target.labelled.all():
             table = table[target.labelled]
         return table, target.values
+
+    def _read_table(self, X: ArrayLike) -> Array:
+        formats = self._takes_sparse and "csc"
+        table = validate_data(
+            self, X, accept_sparse=formats, dtype=[np.float64, np.float32], ensure_min_samples=2
+        )
+        if sparse.issparse(table):
+            table = sparse.csc_array(table, copy=True)
+            table.sum_duplicates()
+            table.eliminate_zeros()
+        return table
 
     def _per_column(self, values: Array, fill: float = 0.0) -> Array:
         """Spread one value for each column that ``_rank`` saw over all the columns of the caller's table."""
@@ -175,6 +190,7 @@ class Selector(SelectorMixin, BaseEstimator):
         inherited = super().__sklearn_tags__()
         tags = SelectorTags(**{field.name: getattr(inherited, field.name) for field in fields(inherited)})
         tags.tasks, tags.yields, tags.learning = self._tasks, self._yields, self._learning
+        tags.input_tags.sparse = self._takes_sparse
         tags.target_tags.required = self._learning != "unsupervised"
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

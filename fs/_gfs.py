@@ -13,7 +13,8 @@ from scipy.special import softmax
 
 from featsift._base import Array, Readouts
 from featsift._memory import require_memory
-from featsift._networks import draw_seed, one_thread, training
+from featsift._networks import draw_seed, training
+from featsift._threads import own_threads
 from featsift._params import COUNT, POSITIVE, Interval, StrOptions
 from featsift._ranking import Ranking
 from featsift.attention.selector import AttentionSelector
@@ -271,7 +272,7 @@ class GFS(AttentionSelector):
         return engine
 
     def _threads(self) -> AbstractContextManager[None]:
-        return one_thread() if self.engine == "numba" else nullcontext()
+        return own_threads() if self.engine == "numba" else nullcontext()
 
 
 def _fingerprint(X: Array) -> Array:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
-from threadpoolctl import threadpool_limits
 
 from featsift._scaling import standardize
 
@@ -47,14 +46,8 @@ def torch_device(name: str) -> "torch.device":
     try:
         return torch.empty(0, device=name).device
     except (AssertionError, RuntimeError) as error:
-        raise ValueError(f"device={name!r} is not available on this machine: {error}") from error
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Small products gain nothing from more threads, and with one their sums are the same everywhere."""
-    with threadpool_limits(1):
-        yield
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"device={name!r} is not available on this machine: {cause}") from error
 
 
 @contextmanager

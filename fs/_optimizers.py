@@ -1,9 +1,9 @@
-"""Adam and Nadam over one flat array, in one compiled pass."""
+"""Optimisers over one flat array, each in one compiled pass."""
 
 import numpy as np
-from numba import njit
 
 from featsift._base import Array
+from featsift._compiled import compiled
 
 _FIRST, _SECOND = 0.9, 0.999
 # Moments below this are flushed to 0, since denormal numbers are slow on many processors.
@@ -42,7 +42,24 @@ class Nadam(Adam):
         return (1 - now) / (1 - self._product), ahead / (1 - self._product * ahead)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+class Momentum:
+    """Stochastic gradient descent with momentum, as torch has it."""
+
+    def __init__(self, values: Array, gradients: Array, rate: float, momentum: float) -> None:
+        self._arguments = values, gradients, np.zeros_like(values), np.float32(rate), np.float32(momentum)
+
+    def step(self) -> None:
+        _descend(*self._arguments)
+
+
+@compiled
+def _descend(values: Array, gradients: Array, velocity: Array, rate: np.float32, momentum: np.float32) -> None:
+    for at in range(len(values)):
+        velocity[at] = momentum * velocity[at] + gradients[at]
+        values[at] -= rate * velocity[at]
+
+
+@compiled
 def _update(
     values: Array, gradients: Array, first: Array, second: Array, direct: float, mean: float, epsilon: float
 ) -> None:

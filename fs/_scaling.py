@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+from scipy import sparse
+from sklearn.utils.sparsefuncs import mean_variance_axis
 
 _BLOCK_CELLS = 1 << 21
 
@@ -23,6 +25,22 @@ def standardize(values: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[
         block /= np.abs(block).max(axis=0)  # keeps the squares within range
         result[:, start : start + width] = block / block.std(axis=0)
     return result.reshape(values.shape)
+
+
+def standardize_sparse(table: Any, dtype: DTypeLike = np.float64) -> Any:
+    """Return a CSR copy of a CSC table, whose columns have variance 1. No column may be constant.
+
+    Only a column that is mostly nonzero is centred. The others keep their zeros, and a mean of at most 1.
+    """
+    table = table.astype(np.float64)
+    crowded = 2 * np.diff(table.indptr) > table.shape[0]
+    if crowded.any():
+        ones = sparse.csc_array(np.ones((table.shape[0], 1)))
+        table -= ones @ sparse.csc_array((table.mean(axis=0) * crowded)[None])
+    counts = np.diff(table.indptr)
+    table.data /= np.repeat(np.maximum.reduceat(np.abs(table.data), table.indptr[:-1]), counts)
+    table.data /= np.repeat(np.sqrt(mean_variance_axis(table, 0)[1]), counts)
+    return table.astype(dtype, copy=False).tocsr()
 
 
 def to_unit_range(table: NDArray[Any], bounds: NDArray[np.float64]) -> NDArray[np.float32]:

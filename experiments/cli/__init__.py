@@ -13,8 +13,8 @@ examples:
   featsift run method=gradenfs_epoch dataset=madelon evaluator=knn 'k=[10,20]'
   featsift run -m method=gradenfs_epoch,stg dataset=madelon seed=0,1 method.epochs=20 study=short
 
-keys: method, dataset, evaluator, protocol, budget, k, seed, study, and the parameters of the first four,
-as in method.epochs=20. "featsift list" shows the options."""
+keys: method, dataset, evaluator, protocol, budget, k, seed, study, device, and the parameters of the first
+four, as in method.epochs=20. "featsift list" shows the options."""
 
 
 def _count(text: str) -> int:
@@ -34,7 +34,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     configs = argparse.ArgumentParser(add_help=False)
     configs.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of your own configs")
     work = argparse.ArgumentParser(add_help=False, parents=[configs])
-    work.add_argument("--jobs", type=_count, metavar="N", help="worker processes (default: one a core)")
+    work.add_argument("--jobs", type=_count, metavar="N", help="how many cores to use (default: all)")
     work.add_argument("--dry-run", action="store_true", help="list what would be computed, and stop")
 
     run = commands.add_parser(
@@ -54,6 +54,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     reproduce.add_argument("--datasets", type=_names, metavar="A,B", help="in place of the exhibit's")
     reproduce.add_argument("--methods", type=_names, metavar="A,B", help="in place of the exhibit's")
     reproduce.add_argument("--seeds", type=_count, metavar="N", help="use the seeds 0 to N-1")
+    reproduce.add_argument("--device", default="cpu", help="where the torch methods run, such as cuda")
     reproduce.add_argument(
         "--from-record", action="store_true", help="borrow cells from the committed record"
     )

@@ -18,7 +18,8 @@ from featsift.experiments.store import Store
 
 
 def main(args: Namespace) -> int:
-    grid = Grid(Catalog(args.config_dir), args.exhibit, args.budget, args.methods, args.datasets, args.seeds)
+    catalog = Catalog(args.config_dir)
+    grid = Grid(catalog, args.exhibit, args.budget, args.methods, args.datasets, args.seeds, args.device)
     entries, borrowed = {}, set()
     if args.from_record:
         record = Record(shipped_results())

@@ -61,6 +61,7 @@ class Grid:
         methods: Sequence[str] | None = None,
         datasets: Sequence[str] | None = None,
         seeds: int | None = None,
+        device: str = "cpu",
     ) -> None:
         self.name = name
         self.config = config = catalog.load("exhibit", name, ExhibitConfig)
@@ -70,7 +71,7 @@ class Grid:
         self.evaluator = Evaluator.from_config(catalog.load("evaluator", config.evaluator, dict))
         configs = {published: ours for ours, published in config.ids.items()}
         self.methods = [
-            Method.from_config(catalog.load("method", each, dict))
+            Method.from_config(catalog.load("method", each, dict)).on(device)
             for each in dict.fromkeys(configs.get(name, name) for name in methods or config.methods)
         ]
         self.datasets = [

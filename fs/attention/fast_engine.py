@@ -9,8 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from featsift._activations import TANH, activate, losses, pass_back, softmax
 from featsift._base import Array
-from featsift._perceptron import Perceptron, losses, softmax
+from featsift._compiled import reordered
+from featsift._perceptron import Perceptron
 
 
 class FastEngine:
@@ -39,27 +41,67 @@ class FastEngine:
         return loss
 
     def set_gradients(self, X: Array, y: Array) -> float:
-        attention, predictor = self.attention, self.predictor
-        ones, units = np.ones(len(X), dtype=np.float32), self._units(X)
-        pooled = ones @ units / len(X)
-        alpha = softmax(pooled @ attention.weights[1] + attention.biases[1])
-        sums = X @ np.multiply(predictor.weights[0], alpha[:, None], out=self._scaled)
-        sums += predictor.biases[0]
-        each, gradient = losses(predictor.forward(sums, start=1), y)
+        attention, predictor, units = self.attention, self.predictor, self._units(X)
+        pooled = _mean(units)
+        alpha = softmax(np.dot(pooled, attention.weights[1]) + attention.biases[1][None])[0]
+        _scale_rows(predictor.weights[0], alpha, self._scaled)
+        each, gradient = losses(predictor.forward_from(np.dot(X, self._scaled)), y)
 
-        gradient = predictor.backward(gradient, stop=1)
-        np.dot(ones, gradient, out=predictor.bias_gradients[0])
-        by_scaled = np.dot(X.T, gradient, out=predictor.weight_gradients[0])
-        by_alpha = np.einsum("ij,ij->i", by_scaled, predictor.weights[0])
-        by_scaled *= alpha[:, None]
-        by_logits = np.multiply(alpha, by_alpha - alpha @ by_alpha, out=attention.bias_gradients[1])
-        np.multiply(pooled[:, None], by_logits, out=attention.weight_gradients[1])
-        by_sums = (1 - units * units) * (attention.weights[1] @ by_logits / len(X))
-        np.dot(ones, by_sums, out=attention.bias_gradients[0])
+        predictor.backward(gradient, X)
+        by_logits = attention.bias_gradients[1]
+        _attend_back(predictor.weights[0], alpha, predictor.weight_gradients[0], by_logits)
+        by_sums = _pool_back(pooled, attention.weights[1], by_logits, len(X), attention.weight_gradients[1])
+        pass_back(by_sums, units, TANH, attention.bias_gradients[0])
         np.dot(X.T, by_sums, out=attention.weight_gradients[0])
         return float(each.sum()) / len(X)
 
     def _units(self, X: Array) -> Array:
-        sums = X @ self.attention.weights[0]
-        sums += self.attention.biases[0]
-        return np.tanh(sums, out=sums)
+        return activate(np.dot(X, self.attention.weights[0]), self.attention.biases[0], TANH)
+
+
+@reordered
+def _mean(rows: Array) -> Array:
+    total = np.zeros(rows.shape[1], np.float32)
+    for row in range(len(rows)):
+        for at in range(len(total)):
+            total[at] += rows[row, at]
+    return total / np.float32(len(rows))
+
+
+@reordered
+def _scale_rows(weights: Array, alpha: Array, scaled: Array) -> None:
+    for row in range(len(weights)):
+        factor = alpha[row]
+        for at in range(weights.shape[1]):
+            scaled[row, at] = factor * weights[row, at]
+
+
+@reordered
+def _attend_back(weights: Array, alpha: Array, gradient: Array, by_logits: Array) -> None:
+    """Turn the scaled weights' ``gradient`` into that of the weights, and give that of alpha's logits."""
+    mean = np.float32(0)
+    for row in range(len(weights)):
+        by_alpha, factor = np.float32(0), alpha[row]
+        for at in range(weights.shape[1]):
+            by_alpha += gradient[row, at] * weights[row, at]
+            gradient[row, at] *= factor
+        by_logits[row] = by_alpha
+        mean += factor * by_alpha
+    for row in range(len(weights)):
+        by_logits[row] = alpha[row] * (by_logits[row] - mean)
+
+
+@reordered
+def _pool_back(pooled: Array, weights: Array, by_logits: Array, n_rows: int, by_weights: Array) -> Array:
+    """Give the gradient of the second layer's weights, and return that of each row's units."""
+    by_units = np.empty((n_rows, len(pooled)), np.float32)
+    for unit in range(len(pooled)):
+        total, factor = np.float32(0), pooled[unit]
+        for at in range(len(by_logits)):
+            total += weights[unit, at] * by_logits[at]
+            by_weights[unit, at] = factor * by_logits[at]
+        by_units[0, unit] = total / n_rows
+    for row in range(1, n_rows):
+        for unit in range(len(pooled)):
+            by_units[row, unit] = by_units[0, unit]
+    return by_units

@@ -10,7 +10,8 @@ from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featsift._base import Array
-from featsift._networks import check_hidden, check_loss, draw_seed, network_target, one_thread, torch_device
+from featsift._networks import check_hidden, check_loss, draw_seed, network_target, torch_device
+from featsift._threads import own_threads
 from featsift._params import COUNT, POSITIVE, SEED, StrOptions
 from featsift._pretrained import PretrainedSelector
 from featsift._ranking import Ranking
@@ -74,7 +75,7 @@ class AttentionSelector(PretrainedSelector):
         logits = self._learn_logits(X, y, self.batch_size).mean(axis=0)
         return Ranking.by_score(softmax(logits), logits)
 
-    @one_thread()
+    @own_threads()
     def _learn_logits(self, X: Array, y: Array, batch_size: int) -> Array:
         """Train the attention with its predictor, and return its logits for each row."""
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate

@@ -9,15 +9,13 @@ numba's cache notices edits to this file only. After editing ``tiles.py``, touch
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from featsift._compiled import compiled
 from featsift.sparse.tiles import SIDE, fill, load, prefetch, store, total, transpose, where_positive
 
 Floats = NDArray[np.float32]
 Indices = NDArray[Any]
-
-compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 _ZERO = np.float32(0)
 # Batch norm takes each of its stages for this many neurons in turn. They fit in the first-level cache, and

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from featsift.sparse.kernels import Floats, Indices, compiled
+from featsift._compiled import compiled
+from featsift.sparse.kernels import Floats, Indices
 from featsift.sparse.rules import Wiring, draw_positions
 
 

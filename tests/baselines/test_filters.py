@@ -2,12 +2,14 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.stats import rankdata
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.feature_selection import f_classif
-from sklearn.metrics import mutual_info_score
+from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 from featsift.baselines import CMIM, ICAP, JMI, MIM, Fisher
-from featsift.baselines._information import discretize, information
+from featsift.baselines._bins import discretize
+from featsift.baselines._information import information
 
 
 @pytest.fixture
@@ -59,10 +61,20 @@ def test_information_agrees_with_scikit_learn(levels):
 
 def test_bins_have_equal_frequency_and_keep_rare_values_apart():
     sparse = np.r_[np.zeros(90), np.arange(1, 11)]
-    even, mostly_low, mostly_high = discretize(np.column_stack([np.arange(100) ** 3, sparse, -sparse]), 5)
-    assert np.bincount(even).tolist() == [20] * 5
-    for codes in (mostly_low, mostly_high):
+    binned = discretize(np.column_stack([np.arange(100) ** 3, sparse, -sparse]), 5)
+    assert np.bincount(binned[0]).tolist() == [20] * 5
+    for codes in (binned[1], binned[2]):
         assert codes[0] not in codes[90:]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_value_falls_in_the_bin_of_its_middle_rank(seed, monkeypatch):
+    monkeypatch.setattr("featsift.baselines._bins._BLOCK_CELLS", 200)
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-9, 10, size=(60, 8)) * (rng.random((60, 8)) < np.linspace(0.4, 1.2, 8))
+    binned = discretize(X, 3)
+    for column, ranks in enumerate(rankdata(X, axis=0).T):
+        assert adjusted_rand_score(binned[column], (ranks - 0.5) // 20) == 1
 
 
 def test_default_binning_is_not_fooled_by_continuous_noise():

@@ -4,7 +4,8 @@ from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import KBinsDiscretizer
 
 from featsift.baselines import JMI, MIM, SemiJMI, SemiMIM
-from featsift.baselines._surrogate import equal_width_codes, switching_threshold
+from featsift.baselines._bins import discretize
+from featsift.baselines._surrogate import switching_threshold
 
 
 def test_switching_threshold():
@@ -30,8 +31,9 @@ def test_jmi_takes_the_complement_where_mim_takes_the_copy():
 def test_bins_have_equal_width():
     X = np.random.default_rng(0).beta(2, 4, size=(500, 3))
     expected = KBinsDiscretizer(5, encode="ordinal", strategy="uniform").fit_transform(X)
-    np.testing.assert_array_equal(equal_width_codes(X, 5), expected.T)
-    assert equal_width_codes(np.array([[0], [1], [2], [1000]]), 5).tolist() == [[0, 1, 2, 3]]
+    binned = discretize(X, 5, equal_width=True)
+    np.testing.assert_array_equal([binned[column] - 1 for column in range(3)], expected.T)
+    assert discretize(np.array([[0], [1], [2], [1000]]), 5, equal_width=True)[0].tolist() == [0, 1, 2, 3]
 
 
 def test_several_classes_add_up_the_joint_information_of_each_against_the_rest():

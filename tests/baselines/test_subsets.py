@@ -7,9 +7,10 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from featsift._perceptron import Perceptron
+from featsift._activations import SIGMOID
 from featsift.baselines import CCM, FIR
 from featsift.baselines._ccm import _bandwidth, gradient, project
-from featsift.baselines._fir import Operator
+from featsift.baselines._fir_operator import Operator
 from featsift.baselines._fir_masks import as_bits, perturb, random_masks, search
 
 
@@ -84,7 +85,7 @@ def test_fir_masks_have_k_columns():
 
 def test_fir_operator_equals_a_dense_network_on_every_pair_of_row_and_mask():
     rng = np.random.default_rng(0)
-    operator, masks = Operator([14, 5, 3], rng, 1, "sigmoid"), random_masks(rng, 4, 3, 7)
+    operator, masks = Operator([14, 5, 3], rng, 1, SIGMOID), random_masks(rng, 4, 3, 7)
     X, y = rng.standard_normal((6, 7), dtype=np.float32), rng.integers(3, size=6)
     found = operator.measure(X, y, masks, learn=True)
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 import torch
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
+from featsift import _activations
 from featsift._optimizers import Adam, Nadam
 from featsift.attention.fast_engine import FastEngine
 from featsift.attention.torch_engine import TorchEngine
@@ -20,6 +21,15 @@ def test_optimisers_equal_torchs(ours, theirs):
         for optimizer in optimizers:
             optimizer.step()
     np.testing.assert_allclose(values, reference.detach(), atol=1e-5)
+
+
+def test_compiled_activations_are_exact_to_rounding_and_pass_on_nan():
+    values, bias = np.linspace(-39, 39, 20_001, dtype=np.float32)[:, None], np.zeros(1, dtype=np.float32)
+    np.testing.assert_allclose(_activations.sigmoid(values), expit(values.astype(float)), rtol=3e-6)
+    np.testing.assert_allclose(_activations.activate(values, bias, _activations.TANH), np.tanh(values), atol=3e-7)
+    ends = _activations.sigmoid(np.float32([-np.inf, -1e30, 1e30, np.inf, np.nan]))
+    np.testing.assert_allclose(ends, [0, 0, 1, 1, np.nan], atol=1e-17)
+    assert np.isnan(_activations.losses(np.float32([[0, np.nan], [np.inf, 0]]), np.array([0, 0]))[0]).all()
 
 
 def engines(head, n_outputs):
