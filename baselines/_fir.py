@@ -9,12 +9,12 @@ import numpy as np
 from featsift._activations import SIGMOID
 from featsift._base import Array, Selector
 from featsift._networks import check_hidden, check_loss, draw_seed, network_target
-from featsift._threads import own_threads
 from featsift._optimizers import Nadam
 from featsift._params import COUNT, POSITIVE, SEED, Interval
 from featsift._perceptron import Perceptron
 from featsift._ranking import Ranking
 from featsift._scaling import standardize
+from featsift._threads import own_threads
 from featsift.baselines._fir_masks import as_bits, perturb, random_masks, search
 from featsift.baselines._fir_operator import Operator
 

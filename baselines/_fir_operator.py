@@ -24,9 +24,12 @@ class Operator(Perceptron):
 
 @reordered
 def _products(kept: Array, masks: Array, weights: Array) -> Array:
-    """A row for each mask and row. ``kept`` has each mask's columns, and then ones, which stand for its bits."""
+    """A row for each mask and row. ``kept`` has each mask's columns, then ones that stand for its bits."""
     (n_masks, k), (n_columns, width) = masks.shape, (len(weights) // 2, weights.shape[1])
-    products, own = np.empty((n_masks, kept.shape[2], width), np.float32), np.empty((k + 1, width), np.float32)
+    products, own = (
+        np.empty((n_masks, kept.shape[2], width), np.float32),
+        np.empty((k + 1, width), np.float32),
+    )
     for mask in range(n_masks):
         own[k] = 0
         for place, column in enumerate(masks[mask].astype(np.uint64)):

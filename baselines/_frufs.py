@@ -8,11 +8,15 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 from featsift._base import Array, Selector
+from featsift._memory import FEWER_COLUMNS, require_memory
 from featsift._networks import draw_seed
 from featsift._params import COUNT, SEED, StrOptions
 from featsift._ranking import Ranking
 from featsift._scaling import standardize
 from featsift.baselines._boosting import BINS, lightgbm_settings, smallest_leaf
+
+# LightGBM keeps a histogram of every column for each leaf of a tree.
+_LEAVES = 31
 
 
 class FRUFS(Selector):
@@ -87,6 +91,9 @@ class FRUFS(Selector):
         seed = draw_seed(self.random_state)
         rng = np.random.default_rng(seed)
         targets = np.sort(rng.permutation(X.shape[1])[: self.max_targets])
+        # One model lives at a time: the time is in the square of the columns, but the memory is not.
+        histograms = 16 * _LEAVES * min(self.max_bin, len(X)) * X.shape[1] * (self.model == "lightgbm")
+        require_memory(20 * X.size + histograms, f"FRUFS on {len(X):,} x {X.shape[1]:,}", FEWER_COLUMNS)
         X = standardize(X)
         importances = self._boost(X, targets) if self.model == "lightgbm" else _grow(X, targets, seed)
         return Ranking.by_score(sum(importances, np.zeros(X.shape[1])) / len(targets), rng.random(X.shape[1]))

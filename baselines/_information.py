@@ -17,7 +17,7 @@ TIE = 1e-9
 
 
 def information(codes: Binned, y: Array, given: Array | None = None) -> Array:
-    """I(f; y | given) for every column f of ``codes``; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
+    """I(f; y | given) for every column f; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
     targets = np.atleast_2d(y)
     condition = np.zeros(codes.n_rows, dtype=np.int64) if given is None else given
     before = _entropy(codes, condition)

@@ -109,7 +109,9 @@ class LassoNet(Selector):
             yield penalty
             penalty *= self.multiplier
 
-    def _settle(self, network: FastNetwork | TorchNetwork, penalty: float, epochs: int, patience: int) -> None:
+    def _settle(
+        self, network: FastNetwork | TorchNetwork, penalty: float, epochs: int, patience: int
+    ) -> None:
         """Train at one penalty, until the held-out objective stops falling."""
 
         def objective() -> float:

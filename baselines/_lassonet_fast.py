@@ -56,7 +56,9 @@ class FastNetwork:
         self.gradient, self._norms = np.zeros_like(self.weights), start.norms()
         widths = [0, *(len(bias) for _, bias in start.layers)]  # the first layer keeps only its bias here
         self.mlp = Perceptron(widths, np.random.default_rng(0), start.rate)
-        for (weight, bias), ours, our_bias in zip(start.layers, self.mlp.weights, self.mlp.biases, strict=True):
+        for (weight, bias), ours, our_bias in zip(
+            start.layers, self.mlp.weights, self.mlp.biases, strict=True
+        ):
             ours[:], our_bias[:] = weight.detach().numpy()[: len(ours)], bias.detach().numpy()
         self.optimizers: list[Adam | Momentum] = [Adam(*each, start.rate) for each in self._parameters()]
 

@@ -30,7 +30,7 @@ def _exp(value: np.float32) -> np.float32:
 
 @reordered
 def activate(products: Array, bias: Array, kind: int) -> Array:
-    """The activation of ``products + bias``. Columns of ``products`` past the end of ``bias`` are not read."""
+    """The activation of ``products + bias``. Columns past the end of ``bias`` are not read."""
     result = np.empty((len(products), len(bias)), np.float32)
     for row in range(len(products)):
         for at in range(len(bias)):

@@ -14,9 +14,9 @@ from scipy.special import softmax
 from featsift._base import Array, Readouts
 from featsift._memory import require_memory
 from featsift._networks import draw_seed, training
-from featsift._threads import own_threads
 from featsift._params import COUNT, POSITIVE, Interval, StrOptions
 from featsift._ranking import Ranking
+from featsift._threads import own_threads
 from featsift.attention.selector import AttentionSelector
 from featsift.graph.fast_engine import FastEngine
 from featsift.graph.network import Network
@@ -207,7 +207,7 @@ class GFS(AttentionSelector):
         engine = self._engine(X.shape[1], seed)
         if self.init == "identity":
             engine.network.start_near_identity(torch.from_numpy(X.mean(axis=0)))
-        with self._threads(), training():
+        with self._threads(), training(), np.errstate(over="ignore", invalid="ignore"):
             curve = plan.run(engine, X, np.random.default_rng([seed, 1]))
         readouts = {name: each.cpu().numpy() for name, each in engine.network.state_dict().items()}
         readouts |= {"seed": np.array(seed), "validation_rmse": curve}

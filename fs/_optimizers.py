@@ -4,10 +4,12 @@ import numpy as np
 
 from featsift._base import Array
 from featsift._compiled import compiled
+from featsift._threads import cut, spread
 
 _FIRST, _SECOND = 0.9, 0.999
 # Moments below this are flushed to 0, since denormal numbers are slow on many processors.
 _TINY = np.float32(1e-30)
+_VALUES_A_THREAD = 1 << 17
 
 
 class Adam:
@@ -17,13 +19,16 @@ class Adam:
 
     def __init__(self, values: Array, gradients: Array, rate: float) -> None:
         self.rate, self.steps = rate, 0
-        self._arrays = values, gradients, np.zeros_like(values), np.zeros_like(values)
+        arrays = values, gradients, np.zeros_like(values), np.zeros_like(values)
+        self._parts = [
+            [each[span] for each in arrays] for span in cut(len(values), len(values), _VALUES_A_THREAD)
+        ]
 
     def step(self) -> None:
         self.steps += 1
         root = (1 - _SECOND**self.steps) ** 0.5
         on_gradient, on_moment = (self.rate * root * share for share in self._shares())
-        _update(*self._arrays, on_gradient, on_moment, self.epsilon * root)
+        spread(lambda arrays: _update(*arrays, on_gradient, on_moment, self.epsilon * root), self._parts)
 
     def _shares(self) -> tuple[float, float]:
         """How much of the gradient, and of its running mean, makes this step's direction."""
@@ -53,7 +58,9 @@ class Momentum:
 
 
 @compiled
-def _descend(values: Array, gradients: Array, velocity: Array, rate: np.float32, momentum: np.float32) -> None:
+def _descend(
+    values: Array, gradients: Array, velocity: Array, rate: np.float32, momentum: np.float32
+) -> None:
     for at in range(len(values)):
         velocity[at] = momentum * velocity[at] + gradients[at]
         values[at] -= rate * velocity[at]

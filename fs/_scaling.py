@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-_BLOCK_CELLS = 1 << 21
+_BLOCK_CELLS = 1 << 16
 
 
 def standardize(values: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -18,7 +18,7 @@ def standardize(values: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[
     """
     table = values.reshape(len(values), -1)
     result = np.empty(table.shape, dtype=dtype)
-    width = max(1, _BLOCK_CELLS // len(table))
+    width = max(16, _BLOCK_CELLS // len(table))
     for start in range(0, table.shape[1], width):
         block = np.array(table[:, start : start + width], dtype=np.float64, order="C")
         block -= block.mean(axis=0)

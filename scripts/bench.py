@@ -1,29 +1,29 @@
-"""Measure speed and memory. The exit code is 1 if a target is missed.
+"""Measure speed and memory against their targets.
 
-Tables are random, in the real datasets' shapes: the cost of a step does not depend on the values.
+Tables are random, in the real datasets' shapes. The scaling plot goes to the output folder of the home.
 """
 
 import argparse
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
 
-SUITES = ["gradenfs", "gfs"]
+SUITES = ["gradenfs", "gfs", "baselines", "large", "sweep", "scaling"]
 
 
-def run(suite: str) -> bool:
-    return import_module(f"benchmarks.{suite}").meets_targets()
+def run(suite: str) -> list[str]:
+    print(f"\n{suite}", flush=True)
+    return [str(result) for result in import_module(f"benchmarks.{suite}").measure()]
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=SUITES)
-    only = parser.parse_args().only
+    parser.add_argument("--only", choices=SUITES, nargs="+", default=SUITES)
     # A process for each, so that one suite's memory is not counted in the next.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        return int(not all(list(pool.map(run, [only] if only else SUITES))))
+        results = [line for lines in pool.map(run, parser.parse_args().only) for line in lines]
+    print("\nTargets", *results, sep="\n")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

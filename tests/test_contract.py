@@ -177,7 +177,7 @@ def test_the_seed_matters(name, data):
     )
 
 
-@pytest.mark.parametrize("name", ["asfs", "ccm", "gfs", "rfs", "sans", "sefs"])
+@pytest.mark.parametrize("name", ["asfs", "ccm", "frufs", "gfs", "rfs", "sans", "sefs"])
 def test_a_fit_that_cannot_fit_is_refused_with_the_figures(name, data, monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=1000))
     with pytest.raises(

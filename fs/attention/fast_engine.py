@@ -6,6 +6,8 @@ no gradient of the rows is needed.
 """
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from featsift._activations import TANH, activate, losses, pass_back, softmax
 from featsift._base import Array
 from featsift._compiled import reordered
 from featsift._perceptron import Perceptron
+from featsift._threads import cut, spread
+
+_COLUMNS_A_THREAD = 1024
 
 
 class FastEngine:
@@ -30,6 +35,7 @@ class FastEngine:
         self.attention = Perceptron([n_columns, width, n_columns], rng, rate)
         self.predictor = Perceptron([n_columns, *head, n_outputs], rng, rate)
         self._scaled = np.empty_like(self.predictor.weights[0])
+        self._spans = cut(n_columns, n_columns, _COLUMNS_A_THREAD)
 
     def logits(self, X: Array) -> Array:
         return self._units(X) @ self.attention.weights[1] + self.attention.biases[1]
@@ -45,18 +51,24 @@ class FastEngine:
         pooled = _mean(units)
         alpha = softmax(np.dot(pooled, attention.weights[1]) + attention.biases[1][None])[0]
         _scale_rows(predictor.weights[0], alpha, self._scaled)
-        each, gradient = losses(predictor.forward_from(np.dot(X, self._scaled)), y)
+        each, gradient = losses(predictor.forward_from(self._times(X, self._scaled)), y)
 
-        predictor.backward(gradient, X)
+        self._times_back(X, predictor.backward(gradient), predictor.weight_gradients[0])
         by_logits = attention.bias_gradients[1]
         _attend_back(predictor.weights[0], alpha, predictor.weight_gradients[0], by_logits)
         by_sums = _pool_back(pooled, attention.weights[1], by_logits, len(X), attention.weight_gradients[1])
         pass_back(by_sums, units, TANH, attention.bias_gradients[0])
-        np.dot(X.T, by_sums, out=attention.weight_gradients[0])
+        self._times_back(X, by_sums, attention.weight_gradients[0])
         return float(each.sum()) / len(X)
 
     def _units(self, X: Array) -> Array:
-        return activate(np.dot(X, self.attention.weights[0]), self.attention.biases[0], TANH)
+        return activate(self._times(X, self.attention.weights[0]), self.attention.biases[0], TANH)
+
+    def _times(self, X: Array, weights: Array) -> Array:
+        return reduce(iadd, spread(lambda span: X[:, span] @ weights[span], self._spans))
+
+    def _times_back(self, X: Array, by_sums: Array, by_weights: Array) -> None:
+        spread(lambda span: np.matmul(X.T[span], by_sums, out=by_weights[span]), self._spans)
 
 
 @reordered

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from featsift._base import Array
 from featsift._networks import check_hidden, check_loss, draw_seed, network_target, torch_device
-from featsift._threads import own_threads
 from featsift._params import COUNT, POSITIVE, SEED, StrOptions
 from featsift._pretrained import PretrainedSelector
 from featsift._ranking import Ranking
 from featsift._scaling import to_unit_range
+from featsift._threads import own_threads
 from featsift.attention.fast_engine import FastEngine
 from featsift.attention.torch_engine import TorchEngine
 

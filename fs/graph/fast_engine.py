@@ -1,126 +1,126 @@
-"""The graph network for a CPU.
-
-A layer over a concatenation is split into one product for each part. The nodes' parts are computed once a
-node, by torch. Only the edges' own parts are computed once an edge, by the kernels.
-"""
-
-from collections.abc import Callable
-from functools import partial
+"""The graph network for a CPU. It does what ``GeometricEngine`` does, which is the one to read first."""
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from featsift._base import Array
+from featsift._optimizers import Adam
 from featsift.graph.bipartite import Graph
-from featsift.graph.network import WIDTH, Layer, Network
-from featsift.graph.operations import Gather, Pair, Renew
-
-#: Multiplies every node's state by a weight matrix (outputs x inputs).
-Nodes = Callable[[Tensor], Tensor]
+from featsift.graph.fast_layers import EGCN, G2SAT, split
+from featsift.graph.network import WIDTH, Network
+from featsift.graph.pretraining import TorchAdam
+from featsift.graph.tape import FirstStates, Nodes, Tape, Value
 
 _BLOCK_CELLS = 1 << 15
 
 
 class FastEngine:
+    """Moves the network's weights and their gradients into two flat arrays, which torch shares."""
+
     device = "cpu"
 
     def __init__(self, network: Network) -> None:
-        self.network = network
+        self.network, self._weights = network, {}
+        ours = {name: each for name, each in network.named_parameters() if not name.startswith("friends")}
+        ends = np.cumsum([each.numel() for each in ours.values()])
+        values, self._gradients = np.zeros((2, ends[-1]), dtype=np.float32)
+        for (name, parameter), end in zip(ours.items(), ends, strict=True):
+            data, grad = (
+                flat[end - parameter.numel() : end].reshape(parameter.shape)
+                for flat in (values, self._gradients)
+            )
+            data[:] = parameter.detach().numpy()
+            parameter.data, parameter.grad = torch.from_numpy(data), torch.from_numpy(grad)
+            self._weights[name] = Value(data, grad)
+        kind = EGCN if network.convolves else G2SAT
+        self._layers = [
+            kind({name: self._weights[f"rounds.{depth}.{name}"] for name, _ in layer.named_parameters()})
+            for depth, layer in enumerate(network.layers)
+        ]
+        self._of_pair = split(self._weights["pair.weight"], WIDTH)
+        self._optimizer = Adam(values, self._gradients, 0)
+        self._of_friends = network.friends and TorchAdam(network, network.friends.parameters())
+
+    def set_gradients(self, graph: Graph, scored: Array, rebuild: bool = True) -> float:
+        tape, n_rows, weights = Tape(), len(graph.cells), self._weights
+        self._gradients.fill(0)
+        states = self._encode(tape, graph)
+        if self._of_friends:
+            self._of_friends.zero_grad()
+            states = tape.through_torch(lambda each: self.network.befriend(each, n_rows, rebuild), states)
+        units = tape.linear((states, weights["node_mlp.0.weight"]), bias=weights["node_mlp.0.bias"])
+        nodes = tape.linear(
+            (tape.rectify(units), weights["node_mlp.2.weight"]), bias=weights["node_mlp.2.bias"]
+        )
+        cells = self._predict(tape, nodes[:n_rows], nodes[n_rows:])
+        errors, count = (cells.data - graph.cells) * scored, max(1, int(np.count_nonzero(scored)))
+        cells.add_grad(errors * (2 / count))
+        tape.backward()
+        return float(np.vdot(errors, errors)) / count
+
+    def update(self, rate: float) -> None:
+        self._optimizer.rate = rate
+        self._optimizer.step()
+        if self._of_friends:
+            self._of_friends.step_at(rate)
 
     def encode(self, graph: Graph) -> Tensor:
-        """The nodes' states after the last layer."""
-        nodes, edges, shares = (
-            self._first_states(graph.inputs, graph.columns),
-            torch.from_numpy(graph.values),
-            self._shares(graph),
-        )
-        totals = _totals(graph, shares)
-        for layer in self.network.layers:
-            sent, weight = self._send(layer, nodes, edges.shape[1])
-            heard = Gather.apply(sent, edges, weight, graph.edges, shares, self._floor)
-            states = self._update(layer, nodes, heard, totals)
-            nodes = partial(functional.linear, states)
-            if layer.edge:
-                sources, targets, weight = _edge_parts(layer.edge, states)
-                edges = Renew.apply(sources, targets, edges, weight, graph.edges)
-        return states
+        return torch.from_numpy(self._encode(Tape(), graph).data)
 
-    @torch.no_grad()
     def encode_table(self, X: Array) -> Tensor:
         """As ``encode`` with every edge, in little memory: each layer recomputes the edges by blocks."""
         (n_rows, n_columns), nodes = X.shape, self._first_states(X, np.arange(X.shape[1]))
         height = max(16, _BLOCK_CELLS // n_columns)
-        renewals: list[tuple[Tensor, Tensor, Tensor]] = []
-        for layer in self.network.layers:
-            sent, weight = self._send(layer, nodes, WIDTH if renewals else 1)
-            heard, totals = torch.zeros_like(sent), torch.zeros(len(sent), 1)
+        renewals: list[tuple[Value, Value, Value]] = []
+        for layer in self._layers:
+            sent, heard = layer.send(Tape(), nodes).data, []
             for start in range(0, n_rows, height):
-                block = X[start : start + height]
-                graph = Graph.whole(block)
-                own = torch.from_numpy(np.r_[start : start + len(block), n_rows : len(sent)])
-                edges, shares = torch.from_numpy(graph.values), self._shares(graph)
+                tape, block = Tape(), X[start : start + height]
+                graph, own = Graph.whole(block), np.r_[start : start + len(block), n_rows : len(sent)]
+                edges, shares = Value(graph.values), self._shares(graph)
                 shares[: block.size] *= len(block) / n_rows  # a column hears only this part of its rows here
-                for sources, targets, of_edge in renewals:
-                    edges = Renew.apply(sources[own], targets[own], edges, of_edge, graph.edges)
-                heard[own] += Gather.apply(sent[own], edges, weight, graph.edges, shares, self._floor)
-                totals[own] += _totals(graph, shares)
-            states = self._update(layer, nodes, heard, totals)
-            nodes = partial(functional.linear, states)
-            if layer.edge:
-                renewals.append(_edge_parts(layer.edge, states))
-        return states
+                for as_source, as_target, of_edge in renewals:
+                    ends = Value(as_source.data[own]), Value(as_target.data[own])
+                    edges = tape.renew(*ends, edges, of_edge, graph.edges)
+                parts = layer.listen(tape, Value(sent[own]), edges, graph.edges, shares)
+                heard = heard or [
+                    Value(np.zeros((len(sent), each.data.shape[1]), np.float32)) for each in parts
+                ]
+                for whole, part in zip(heard, parts, strict=True):
+                    whole.data[own] += part.data
+            nodes = states = layer.update(Tape(), nodes, heard)
+            if layer.renews:
+                renewals.append((*layer.ends(Tape(), states), layer.of_edge))
+        return torch.from_numpy(states.data)
 
     def predict(self, rows: Tensor, columns: Tensor) -> Tensor:
-        """Every cell, from the embeddings of its row and its column."""
-        pair, cell = self.network.pair, self.network.cell
-        of_row, of_column = pair.weight.split(WIDTH, dim=1)
-        parts = functional.linear(rows, of_row, pair.bias), functional.linear(columns, of_column)
-        return Pair.apply(*parts, cell.weight[0]) + cell.bias
+        return torch.from_numpy(self._predict(Tape(), Value(rows.numpy()), Value(columns.numpy())).data)
+
+    def _encode(self, tape: Tape, graph: Graph) -> Value:
+        nodes = self._first_states(graph.inputs, graph.columns)
+        edges, shares = Value(graph.values), self._shares(graph)
+        for layer in self._layers:
+            heard = layer.listen(tape, layer.send(tape, nodes), edges, graph.edges, shares)
+            nodes = states = layer.update(tape, nodes, heard)
+            if layer.renews:
+                edges = tape.renew(*layer.ends(tape, states), edges, layer.of_edge, graph.edges)
+        return states
+
+    def _predict(self, tape: Tape, rows: Value, columns: Value) -> Value:
+        (of_row, of_column), weights = self._of_pair, self._weights
+        parts = tape.linear((rows, of_row), bias=weights["pair.bias"]), tape.linear((columns, of_column))
+        return tape.pair(*parts, weights["cell.weight"], weights["cell.bias"])
 
     def _first_states(self, rows: Array, columns: Array) -> Nodes:
-        """A column starts as a unit vector, so its product with a matrix is a column of that matrix."""
-        inputs, chosen = torch.from_numpy(rows) - self.network.centre, torch.from_numpy(columns)
-        return lambda weight: torch.cat([functional.linear(inputs, weight), weight.index_select(1, chosen).T])
-
-    @property
-    def _floor(self) -> float:
-        return -np.inf if self.network.convolves else 0.0
+        return FirstStates(rows - self.network.centre.numpy(), columns)
 
     def _shares(self, graph: Graph) -> Array:
         """What each edge's message is multiplied by."""
-        degrees = np.concatenate([graph.visible.sum(axis=1), graph.visible.sum(axis=0)]).astype(np.float32)
         sources, targets = graph.edges
+        degrees = np.bincount(targets).astype(np.float32)
         if not self.network.convolves:
             return 1 / degrees[targets]
         stretch = np.float32(self.network.stretch(graph))
         scale = np.where(targets < len(graph.cells), stretch, 1 / stretch)
         return 1 / np.sqrt(degrees[sources] * degrees[targets] * scale)
-
-    def _send(self, layer: Layer, nodes: Nodes, edge_width: int) -> tuple[Tensor, Tensor]:
-        """The source's part of each message, and the weights of the edge's part."""
-        weight = layer.message.weight
-        of_node, of_edge = weight.split([weight.shape[1] - edge_width, edge_width], dim=1)
-        if self.network.convolves:
-            of_node = of_node[:, WIDTH:] @ layer.theta
-        return nodes(of_node) + layer.message.bias, of_edge.T
-
-    def _update(self, layer: Layer, nodes: Nodes, heard: Tensor, totals: Tensor) -> Tensor:
-        if self.network.convolves:  # the target's own part is the same in each of its messages
-            return layer.bias + heard + totals * nodes(layer.message.weight[:, :WIDTH] @ layer.theta)
-        of_heard, of_node = layer.update.weight.split([WIDTH, layer.update.in_features - WIDTH], dim=1)
-        return functional.normalize(
-            (functional.linear(heard, of_heard, layer.update.bias) + nodes(of_node)).relu()
-        )
-
-
-def _totals(graph: Graph, shares: Array) -> Tensor:
-    """Each node's summed shares."""
-    return torch.from_numpy(np.bincount(graph.edges[1], shares, sum(graph.cells.shape))[:, None]).float()
-
-
-def _edge_parts(linear: torch.nn.Linear, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Each node's part of an edge update as a source and as a target, and the weights of the edge's part."""
-    of_source, of_target, of_edge = linear.weight.split([WIDTH, WIDTH, linear.in_features - 2 * WIDTH], dim=1)
-    return functional.linear(states, of_source, linear.bias), functional.linear(states, of_target), of_edge.T

@@ -9,6 +9,7 @@ from torch_geometric.utils import degree
 from featsift._base import Array
 from featsift.graph.bipartite import Graph
 from featsift.graph.network import WIDTH, Layer, Network
+from featsift.graph.pretraining import TorchAdam, squared_error
 
 
 class _G2SAT(MessagePassing):
@@ -47,9 +48,18 @@ class GeometricEngine:
     def __init__(self, network: Network, device: str = "cpu") -> None:
         self.network, self.device = network.to(device), device
         self._passes = [(_EGCN if network.convolves else _G2SAT)(layer) for layer in network.layers]
+        self._optimizer = TorchAdam(network, network.parameters())
+
+    def set_gradients(self, graph: Graph, scored: Array, rebuild: bool = True) -> float:
+        loss = squared_error(self, graph, scored, rebuild)
+        self._optimizer.zero_grad()
+        loss.backward()
+        return loss.item()
+
+    def update(self, rate: float) -> None:
+        self._optimizer.step_at(rate)
 
     def encode(self, graph: Graph) -> Tensor:
-        """The nodes' states after the last layer."""
         index, edges, rows = (
             torch.as_tensor(each, device=self.device) for each in (graph.edges, graph.values, graph.inputs)
         )
@@ -68,7 +78,6 @@ class GeometricEngine:
         return self.encode(Graph.whole(X))
 
     def predict(self, rows: Tensor, columns: Tensor) -> Tensor:
-        """Every cell, from the embeddings of its row and its column."""
         shape = len(rows), len(columns), WIDTH
         pairs = torch.cat([rows[:, None].expand(shape), columns.expand(shape)], dim=2)
         return self.network.cell(self.network.pair(pairs).relu())[:, :, 0]

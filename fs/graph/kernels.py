@@ -1,104 +1,154 @@
 """The compiled loops over edges and cells.
 
-Edges are taken a tile at a time, so that a matrix product's result is still in the cache when the nodes'
-parts are added to it, and when it is rectified and summed. ``weight`` is inputs x outputs.
+A state is one tile. Edges' states and their gradients have passed a ReLU, so about half their lanes are 0: a
+word of bits marks the others, and products visit those alone. A first layer's edges are one wide, and get no
+gradient. Weights are outputs x inputs. Sums and gradients are added to what their arrays hold.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from featsift._base import Array
+from featsift._compiled import compiled
+from featsift._tiles import of_width, positive_bits, store, total, where_bits, where_positive
 
-compiled: Callable[[Any], Any] = njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"}
-)
+_WIDTH = 64
+_ONE = np.uint64(1)
+# torch's floor under a length that divides.
+_SHORTEST = np.float32(1e-12)
 
-_TILE, _WIDTH = 256, 64
-_ZERO = np.float32(0)
+load, _, fill = of_width(_WIDTH)
 
 
 @compiled
-def _multiply(edges: Array, weight: Array, sums: Array) -> None:
-    if len(weight) > 1:
-        np.dot(edges, weight, sums)
+def zeros(height: int) -> Array:
+    """numba aligns its arrays for vector loads, which NumPy does not."""
+    return np.zeros((height, _WIDTH), np.float32)
+
+
+@compiled
+def _aligned(weight: Array) -> Array:
+    copy = zeros(len(weight))
+    for row in range(len(weight)):
+        for unit in range(_WIDTH):
+            copy[row, unit] = weight[row, unit]
+    return copy
+
+
+@compiled
+def _product(value: Any, edges: Array, edge: int, by_input: Array) -> Any:
+    """``value + edges[edge] @ by_input``."""
+    bits = _ONE if edges.shape[1] == 1 else positive_bits(load(edges, edge, 0))
+    while bits:
+        unit = trailing_zeros(bits)
+        value += fill(edges[np.uint64(edge), unit]) * load(by_input, unit, 0)
+        bits &= bits - _ONE
+    return value
+
+
+@compiled
+def _product_back(
+    by_sums: Array, marks: Array, edges: Array, by_output: Array, by_edges: Array, by_weight: Array
+) -> None:
+    """For at most 64 edges, whose ``marks`` say where ``by_sums`` is not 0. This uses up the marks."""
+    if edges.shape[1] == 1:
+        value = fill(0)
+        for edge in range(len(edges)):
+            value += fill(edges[edge, 0]) * load(by_sums, edge, 0)
+        flat = by_weight.reshape(1, _WIDTH)
+        store(flat, 0, 0, load(flat, 0, 0) + value)
         return
     for edge in range(len(edges)):
-        value = edges[edge, 0]
-        for unit in range(_WIDTH):
-            sums[edge, unit] = value * weight[0, unit]
+        value, bits = load(by_edges, edge, 0), marks[edge]
+        while bits:
+            unit = trailing_zeros(bits)
+            value += fill(by_sums[edge, unit]) * load(by_output, unit, 0)
+            bits &= bits - _ONE
+        store(by_edges, edge, 0, value)
+    marks[len(edges) :] = 0
+    _transpose_bits(marks)
+    for output in range(_WIDTH):
+        value, bits = load(by_weight, output, 0), marks[output]
+        while bits:
+            at = trailing_zeros(bits)
+            value += fill(by_sums[at, output]) * load(edges, at, 0)
+            bits &= bits - _ONE
+        store(by_weight, output, 0, value)
 
 
 @compiled
-def _multiply_back(edges: Array, weight: Array, by_sums: Array, by_edges: Array, by_weight: Array) -> None:
-    """Edges one wide are the table's cells, and get no gradient."""
-    if len(weight) > 1:
-        np.dot(by_sums, weight.T, by_edges)
-        by_weight += np.dot(edges.T, by_sums)
-    else:
-        by_weight += np.dot(edges.ravel(), by_sums)
+def _transpose_bits(words: Array) -> None:
+    """Of a square of 64 x 64, by swapping ever smaller blocks across the diagonal."""
+    side, low = np.uint64(32), np.uint64(0xFFFFFFFF)
+    while side:
+        upper = np.uint64(0)
+        while upper < 64:
+            differing = ((words[upper] >> side) ^ words[upper + side]) & low
+            words[upper] ^= differing << side
+            words[upper + side] ^= differing
+            upper = (upper + side + _ONE) & ~side
+        side >>= _ONE
+        low ^= low << side
 
 
 @compiled
 def gather(
-    sent: Array,
-    edges: Array,
-    weight: Array,
-    index: Array,
-    shares: Array,
-    floor: float,
-    heard: Array,
-    passed: Array,
-) -> None:
-    """Add share * max(sent[source] + edge @ weight, floor) to ``heard[target]``; note what ``passed``."""
-    buffer, lowest = np.empty((_TILE, _WIDTH), np.float32), np.float32(floor)
-    for start in range(0, len(edges), _TILE):
-        tile = edges[start : start + _TILE]
-        sums = buffer[: len(tile)]
-        _multiply(tile, weight, sums)
-        for at in range(len(tile)):
-            edge = np.uint64(start + at)
-            source, target, share = np.uint64(index[0, edge]), np.uint64(index[1, edge]), shares[edge]
-            for unit in range(_WIDTH):
-                value = sums[at, unit] + sent[source, unit]
-                passed[edge, unit] = value > lowest
-                heard[target, unit] += share * (value if value > lowest else lowest)
+    sent: Array, edges: Array, weight: Array, sources: Array, targets: Array, shares: Array, passed: Array
+) -> Array:
+    """Each node's sum of share * relu(sent[source] + weight @ edge). ``passed`` gets the ReLU's bits."""
+    heard, by_input = zeros(len(sent)), _aligned(weight.T)
+    for edge in range(len(edges)):
+        value = _product(load(sent, sources[edge], 0), edges, edge, by_input)
+        passed[edge] = positive_bits(value)
+        message = fill(shares[edge]) * where_positive(value, value)
+        store(heard, targets[edge], 0, load(heard, targets[edge], 0) + message)
+    return heard
 
 
 @compiled
 def gather_back(
-    edges: Array, weight: Array, index: Array, shares: Array, passed: Array, by_heard: Array, by_edges: Array
+    edges: Array,
+    weight: Array,
+    sources: Array,
+    targets: Array,
+    shares: Array,
+    passed: Array,
+    by_heard: Array,
+    by_edges: Array,
 ) -> tuple[Array, Array]:
-    """Fill ``by_edges``, and return the gradients of ``sent`` and ``weight``."""
-    by_sent, by_weight = np.zeros_like(by_heard), np.zeros_like(weight)
-    buffer = np.empty((_TILE, _WIDTH), np.float32)
-    for start in range(0, len(edges), _TILE):
-        tile = edges[start : start + _TILE]
-        by_sums = buffer[: len(tile)]
-        for at in range(len(tile)):
-            edge = np.uint64(start + at)
-            source, target, share = np.uint64(index[0, edge]), np.uint64(index[1, edge]), shares[edge]
-            for unit in range(_WIDTH):
-                gradient = share * by_heard[target, unit] * np.float32(passed[edge, unit])
-                by_sums[at, unit] = gradient
-                by_sent[source, unit] += gradient
-        _multiply_back(tile, weight, by_sums, by_edges[start : start + _TILE], by_weight)
+    """Add to ``by_edges``, and return the gradients of ``sent`` and ``weight``."""
+    by_sent, by_weight = zeros(len(by_heard)), np.zeros(weight.shape, np.float32)
+    by_sums, marks = zeros(64), np.empty(64, np.uint64)
+    by_output = _aligned(weight if weight.shape[1] > 1 else weight[:0])
+    for start in range(0, len(edges), 64):
+        end = min(start + 64, len(edges))
+        for edge in range(start, end):
+            marks[edge - start] = passed[edge]
+            value = where_bits(passed[edge], fill(shares[edge]) * load(by_heard, targets[edge], 0))
+            store(by_sums, edge - start, 0, value)
+            store(by_sent, sources[edge], 0, load(by_sent, sources[edge], 0) + value)
+        _product_back(by_sums, marks, edges[start:end], by_output, by_edges[start:end], by_weight)
     return by_sent, by_weight
 
 
 @compiled
-def renew(sources: Array, targets: Array, edges: Array, weight: Array, index: Array, renewed: Array) -> None:
-    """``renewed = max(sources[source] + targets[target] + edge @ weight, 0)``."""
-    for start in range(0, len(edges), _TILE):
-        sums = renewed[start : start + _TILE]
-        _multiply(edges[start : start + _TILE], weight, sums)
-        for at in range(len(sums)):
-            source, target = np.uint64(index[0, start + at]), np.uint64(index[1, start + at])
-            for unit in range(_WIDTH):
-                value = sums[at, unit] + sources[source, unit] + targets[target, unit]
-                sums[at, unit] = value if value > _ZERO else _ZERO
+def renew(
+    as_source: Array,
+    as_target: Array,
+    edges: Array,
+    weight: Array,
+    sources: Array,
+    targets: Array,
+    renewed: Array,
+) -> None:
+    """``renewed = relu(as_source[source] + as_target[target] + weight @ edge)``."""
+    by_input = _aligned(weight.T)
+    for edge in range(len(edges)):
+        ends = load(as_source, sources[edge], 0) + load(as_target, targets[edge], 0)
+        value = _product(ends, edges, edge, by_input)
+        store(renewed, edge, 0, where_positive(value, value))
 
 
 @compiled
@@ -106,53 +156,82 @@ def renew_back(
     n_nodes: int,
     edges: Array,
     weight: Array,
-    index: Array,
+    sources: Array,
+    targets: Array,
     renewed: Array,
     by_renewed: Array,
     by_edges: Array,
 ) -> tuple[Array, Array, Array]:
-    """Fill ``by_edges``, and return the gradients of ``sources``, ``targets`` and ``weight``."""
-    by_sources, by_targets = np.zeros((n_nodes, _WIDTH), np.float32), np.zeros((n_nodes, _WIDTH), np.float32)
-    buffer, by_weight = np.empty((_TILE, _WIDTH), np.float32), np.zeros_like(weight)
-    for start in range(0, len(edges), _TILE):
-        tile = edges[start : start + _TILE]
-        by_sums = buffer[: len(tile)]
-        for at in range(len(tile)):
-            edge = np.uint64(start + at)
-            source, target = np.uint64(index[0, edge]), np.uint64(index[1, edge])
-            for unit in range(_WIDTH):
-                gradient = by_renewed[edge, unit] * np.float32(renewed[edge, unit] > _ZERO)
-                by_sums[at, unit] = gradient
-                by_sources[source, unit] += gradient
-                by_targets[target, unit] += gradient
-        _multiply_back(tile, weight, by_sums, by_edges[start : start + _TILE], by_weight)
-    return by_sources, by_targets, by_weight
+    """Add to ``by_edges``, and return the gradients of ``as_source``, ``as_target`` and ``weight``."""
+    by_source, by_target, by_weight = zeros(n_nodes), zeros(n_nodes), np.zeros(weight.shape, np.float32)
+    by_sums, marks = zeros(64), np.empty(64, np.uint64)
+    by_output = _aligned(weight if weight.shape[1] > 1 else weight[:0])
+    for start in range(0, len(edges), 64):
+        end = min(start + 64, len(edges))
+        for edge in range(start, end):
+            marks[edge - start] = positive_bits(load(renewed, edge, 0))
+            value = where_positive(load(renewed, edge, 0), load(by_renewed, edge, 0))
+            store(by_sums, edge - start, 0, value)
+            store(by_source, sources[edge], 0, load(by_source, sources[edge], 0) + value)
+            store(by_target, targets[edge], 0, load(by_target, targets[edge], 0) + value)
+        _product_back(by_sums, marks, edges[start:end], by_output, by_edges[start:end], by_weight)
+    return by_source, by_target, by_weight
+
+
+@compiled
+def pool(values: Array, picks: Array, targets: Array, shares: Array, sums: Array) -> None:
+    """``sums[target] += share * values[pick]``. With picks and targets swapped, this is its own gradient."""
+    for edge in range(len(picks)):
+        value = fill(shares[edge]) * load(values, picks[edge], 0)
+        store(sums, targets[edge], 0, load(sums, targets[edge], 0) + value)
+
+
+@compiled
+def rectify(sums: Array, normalise: bool) -> tuple[Array, Array]:
+    """Each row's ReLU, at length 1 if asked, and what it was multiplied by."""
+    states, scales = zeros(len(sums)), np.ones(len(sums), np.float32)
+    for node in range(len(sums)):
+        value = where_positive(load(sums, node, 0), load(sums, node, 0))
+        if normalise:
+            scales[node] = 1 / max(np.sqrt(total(value * value)), _SHORTEST)
+        store(states, node, 0, value * fill(scales[node]))
+    return states, scales
+
+
+@compiled
+def rectify_back(states: Array, scales: Array, normalise: bool, by_states: Array, by_sums: Array) -> None:
+    for node in range(len(states)):
+        state, value = load(states, node, 0), load(by_states, node, 0)
+        if normalise:
+            value = fill(scales[node]) * (value - fill(total(state * value)) * state)
+        store(by_sums, node, 0, load(by_sums, node, 0) + where_positive(state, value))
 
 
 @compiled
 def pair(rows: Array, columns: Array, weight: Array) -> Array:
-    """``max(rows[i] + columns[j], 0) @ weight`` for every i and j."""
+    """``weight @ relu(rows[i] + columns[j])`` for every i and j."""
     cells = np.empty((len(rows), len(columns)), np.float32)
     for row in range(len(rows)):
         for column in range(len(columns)):
-            total = _ZERO
-            for unit in range(_WIDTH):
-                value = rows[row, unit] + columns[column, unit]
-                total += weight[unit] * (value if value > _ZERO else _ZERO)
-            cells[row, column] = total
+            value = load(rows, row, 0) + load(columns, column, 0)
+            cells[row, column] = total(load(weight, 0, 0) * where_positive(value, value))
     return cells
 
 
 @compiled
 def pair_back(rows: Array, columns: Array, weight: Array, by_cells: Array) -> tuple[Array, Array, Array]:
-    by_rows, by_columns = np.zeros_like(rows), np.zeros_like(columns)
+    by_rows, by_columns, by_weight = zeros(len(rows)), zeros(len(columns)), zeros(1)
     for row in range(len(rows)):
+        by_row = fill(0)
         for column in range(len(columns)):
-            gradient = by_cells[row, column]
-            if gradient != 0:
-                for unit in range(_WIDTH):
-                    passed = gradient if rows[row, unit] + columns[column, unit] > _ZERO else _ZERO
-                    by_rows[row, unit] += passed
-                    by_columns[column, unit] += passed
-    by_weight = (by_rows * rows).sum(axis=0) + (by_columns * columns).sum(axis=0)
-    return by_rows * weight, by_columns * weight, by_weight
+            passed = where_positive(
+                load(rows, row, 0) + load(columns, column, 0), fill(by_cells[row, column])
+            )
+            by_row += passed
+            store(by_columns, column, 0, load(by_columns, column, 0) + passed)
+        store(by_rows, row, 0, by_row)
+    for nodes, by_nodes in ((rows, by_rows), (columns, by_columns)):
+        for node in range(len(nodes)):
+            store(by_weight, 0, 0, load(by_weight, 0, 0) + load(by_nodes, node, 0) * load(nodes, node, 0))
+            store(by_nodes, node, 0, load(by_nodes, node, 0) * load(weight, 0, 0))
+    return by_rows, by_columns, by_weight

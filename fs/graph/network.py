@@ -88,10 +88,14 @@ class Network(nn.Module):
 
     def embed(self, states: Tensor, n_rows: int, rebuild: bool = True) -> tuple[Tensor, Tensor]:
         """The rows' and the columns' embeddings, from the last layer's states."""
-        if self.friends:
-            states = torch.cat([self.friends(states[:n_rows], rebuild), states[n_rows:]])
-        embeddings = self.node_mlp(states)
+        embeddings = self.node_mlp(self.befriend(states, n_rows, rebuild))
         return embeddings[:n_rows], embeddings[n_rows:]
+
+    def befriend(self, states: Tensor, n_rows: int, rebuild: bool) -> Tensor:
+        """IGRM's round between rows."""
+        return (
+            torch.cat([self.friends(states[:n_rows], rebuild), states[n_rows:]]) if self.friends else states
+        )
 
 
 def _rescale(linear: nn.Linear) -> None:

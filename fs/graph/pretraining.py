@@ -1,5 +1,6 @@
 """The first phase of G-FS: training the graph network to predict the table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -23,11 +24,20 @@ class Engine(Protocol):
     network: Network
     device: str
 
-    def encode(self, graph: Graph) -> Tensor: ...
+    def set_gradients(self, graph: Graph, scored: Array, rebuild: bool = True) -> float:
+        """Return ``squared_error``, and leave its gradient with each of the network's weights."""
 
-    def encode_table(self, X: Array) -> Tensor: ...
+    def update(self, rate: float) -> None:
+        """One step of Adam."""
 
-    def predict(self, rows: Tensor, columns: Tensor) -> Tensor: ...
+    def encode(self, graph: Graph) -> Tensor:
+        """The nodes' states after the last layer."""
+
+    def encode_table(self, X: Array) -> Tensor:
+        """The same, with every cell of a table as an edge."""
+
+    def predict(self, rows: Tensor, columns: Tensor) -> Tensor:
+        """Every cell, from the embeddings of its row and its column."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +60,12 @@ class Pretraining:
         network.aspect.fill_(height / width)
         trained = rng.random(X.shape, dtype=np.float32) >= HELD_OUT
         validation, seen = self._draw(X, trained, rng, 0, _VALIDATION_SCALE)
-        optimizer, curve, best = make_optimizer(network), [], {}
+        curve, best = [], {}
         for step in range(self.pretrain_steps):
             graph, scored = self._draw(X, trained, rng, self.mask_rate)
-            loss = squared_error(engine, graph, scored, batched or step % REBUILD_EVERY == 0)
-            check_loss(loss.item(), self.pretrain_rate, "pretrain_rate")
-            optimizer.param_groups[0]["lr"] = self._rate_at(step)
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
+            loss = engine.set_gradients(graph, scored, batched or step % REBUILD_EVERY == 0)
+            check_loss(loss, self.pretrain_rate, "pretrain_rate")
+            engine.update(self._rate_at(step))
             if (step + 1) % self.validate_every == 0 or step + 1 == self.pretrain_steps:
                 with torch.no_grad():
                     curve.append(squared_error(engine, validation, ~seen, batched).item() ** 0.5)
@@ -94,12 +101,18 @@ class Pretraining:
         return self.pretrain_rate * min(done / 0.1, (1 - done) / 0.9)
 
 
-def make_optimizer(network: Network) -> torch.optim.Adam:
+class TorchAdam(torch.optim.Adam):
     """The weights that draw IGRM's graph have a constant rate of their own, in the second group."""
-    drawing = list(network.friends.drawing) if network.friends else []
-    rest = [each for each in network.parameters() if not any(each is other for other in drawing)]
-    groups: list[dict[str, Any]] = [{"params": rest}, {"params": drawing, "lr": _FRIENDS_RATE}]
-    return torch.optim.Adam(groups, fused=True)
+
+    def __init__(self, network: Network, parameters: Iterable[Tensor]) -> None:
+        drawing = list(network.friends.drawing) if network.friends else []
+        rest = [each for each in parameters if not any(each is other for other in drawing)]
+        groups: list[dict[str, Any]] = [{"params": rest}, {"params": drawing, "lr": _FRIENDS_RATE}]
+        super().__init__(groups, fused=True)
+
+    def step_at(self, rate: float) -> None:
+        self.param_groups[0]["lr"] = rate
+        self.step()
 
 
 def squared_error(engine: Engine, graph: Graph, scored: Array, rebuild: bool = True) -> Tensor:

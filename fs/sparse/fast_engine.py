@@ -2,27 +2,28 @@
 
 from collections import deque
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 
-from featsift.sparse import kernels
-from featsift.sparse.kernels import Floats, Indices
-from featsift.sparse.links import Links
-from featsift.sparse.rules import DECAY1, DECAY2, LEAST_ENERGY, NORM_FLOOR, Settings, Wiring, adam_constants
-from featsift.sparse.tiles import allocate
-
-# A batch of the table larger than this is gathered again for each replayed step, and not kept.
-_KEPT_BATCH_BYTES = 8 << 20
+from featsift._activations import losses
+from featsift.sparse import batches, kernels
+from featsift.sparse.batch_norm import activate, activate_backward
+from featsift.sparse.batches import Batch, DenseTable, Floats, Indices, SparseTable, allocate
+from featsift.sparse.layers import Layer
+from featsift.sparse.rules import NORM_FLOOR, Settings, Wiring, adam_constants
 
 
 @dataclass
 class _Trace:
-    """One step's rows, and each layer's inputs and output gradients."""
+    """One step's rows, their batch unless it is too large to keep, and each layer's outputs and gradients."""
 
     rows: Indices
-    inputs: list[Floats]
+    batch: Batch | None
+    outputs: list[Batch]
     errors: list[Floats]
 
 
@@ -43,114 +44,67 @@ class FastNetwork:
     """A sparse MLP in training. It does what ``TorchNetwork`` does, which is the one to read first."""
 
     def __init__(
-        self, X: Floats, y: NDArray[Any], wirings: list[Wiring], settings: Settings, batch: int
+        self, X: Any, y: NDArray[Any], wirings: list[Wiring], settings: Settings, height: int
     ) -> None:
-        self.X, self.y, self.settings, self.steps = X, y, settings, 0
-        self.layers = [Links(wiring) for wiring in wirings]
-        hidden = [layer.n_outputs for layer in self.layers[:-1]]
-        self.affine = [_Dense(np.tile([1, 0], (width, 1))) for width in hidden]
+        self.y, self.settings, self.steps, kept = y, settings, 0, max(1, settings.replay)
+        self.table = (SparseTable if issparse(X) else DenseTable)(X, height, kept)
+        self.layers = [Layer(wiring, settings.update == "epoch") for wiring in wirings]
+        self.affine = [_Dense(np.tile([1, 0], (width, 1))) for width in settings.hidden]
         self.bias = _Dense(np.zeros(self.layers[-1].n_outputs))
 
-        self.gradients = [np.empty(len(layer), dtype=np.float32) for layer in self.layers]
-        self.sums = [allocate(layer.n_outputs, batch) for layer in self.layers]
-        self.scales = [np.empty(width, dtype=np.float32) for width in hidden]
-        self.live = allocate(1, batch)
-
-        table = allocate(X.shape[1], batch)
-        self.regather = table.nbytes > _KEPT_BATCH_BYTES
+        self.sums = [allocate(layer.n_outputs, height) for layer in self.layers]
+        self.scales = [np.empty(width, dtype=np.float32) for width in settings.hidden]
+        self.live = allocate(1, height)
         self.traces = deque(  # newest first
             _Trace(
                 np.empty(0, dtype=np.int64),
-                [table if self.regather else allocate(X.shape[1], batch)]
-                + [allocate(width, batch) for width in hidden],
-                [allocate(layer.n_outputs, batch) for layer in self.layers],
+                None,
+                [Batch.empty(width, height) for width in settings.hidden],
+                [allocate(layer.n_outputs, height) for layer in self.layers],
             )
-            for _ in range(max(1, settings.replay))
+            for _ in range(kept)
         )
-        self.factors = [
-            (np.zeros(layer.n_inputs, dtype=np.float32), np.zeros(layer.n_outputs, dtype=np.float32))
-            for layer in self.layers
-        ]
 
     def step(self, rows: Indices) -> tuple[float, NDArray[Any]]:
         """Train on one batch. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
         self.steps += 1
         self.traces.rotate()
-        trace = self.traces[0]
-        trace.rows = rows
-        self.live.ravel()[:] = np.arange(self.live.size) < len(rows)
-        self._forward(trace)
+        trace, batch = self.traces[0], self.table.read(rows)
+        trace.rows, trace.batch = rows, batch if batch.values.nbytes <= batches.KEPT_BYTES else None
+        self.live[0, : len(rows)], self.live[0, len(rows) :] = 1, 0
+        inputs = [batch, *trace.outputs]
+        self._forward(inputs, len(rows))
         loss = self._loss(trace)
-        sensitivity = self._backward(trace)
-        if self.settings.replay:
-            for inputs, errors, factors in zip(trace.inputs, trace.errors, self.factors, strict=True):
-                kernels.track(inputs, errors, len(rows), DECAY2, *factors)
-        return loss, sensitivity
+        return loss, self._backward(inputs, trace.errors, len(rows))
 
-    def _forward(self, trace: _Trace) -> None:
-        kernels.gather(self.X, trace.rows, trace.inputs[0])
-        for depth, layer in enumerate(self.layers):
-            sums = self.sums[depth]
-            kernels.forward(
-                trace.inputs[depth], layer.arriving, layer.by_target, layer.source, layer.state[0], sums
-            )
+    def _forward(self, inputs: list[Batch], size: int) -> None:
+        for depth, (layer, sums) in enumerate(zip(self.layers, self.sums, strict=True)):
+            layer.forward(inputs[depth], sums)
             if depth < len(self.affine):
-                kernels.activate(
-                    sums,
-                    self.live,
-                    len(trace.rows),
-                    self.affine[depth].values,
-                    NORM_FLOOR,
-                    self.scales[depth],
-                    trace.inputs[depth + 1],
-                )
+                affine, outputs = self.affine[depth].values, inputs[depth + 1].values
+                activate(sums, self.live, size, affine, NORM_FLOOR, self.scales[depth], outputs)
 
     def _loss(self, trace: _Trace) -> float:
         """Return the mean loss, and leave its gradient in the last layer's errors."""
-        size, width = len(trace.rows), len(self.bias.values)
-        outputs = self.sums[-1].reshape(width, -1)[:, :size] + self.bias.values[:, None]
-        if width == 1:
-            residuals = outputs - self.y[trace.rows]
-            loss, slopes = np.mean(residuals**2), 2 * residuals
-        else:
-            truth = self.y[trace.rows], np.arange(size)
-            outputs -= outputs.max(axis=0)
-            slopes = np.exp(np.maximum(outputs, -40))  # anything smaller would only breed denormals
-            totals = slopes.sum(axis=0)
-            loss = np.mean(np.log(totals) - outputs[truth])
-            slopes /= totals
-            slopes[truth] -= 1
-        errors = trace.errors[-1].reshape(width, -1)
-        errors[:, :size], errors[:, size:] = slopes / size, 0
+        size, errors = len(trace.rows), trace.errors[-1]
+        outputs = np.add(self.sums[-1][:, :size].T, self.bias.values, order="C")
+        each, slopes = losses(outputs, self.y[trace.rows])
+        errors[:, :size], errors[:, size:] = slopes.T, 0
         errors.sum(axis=1, out=self.bias.gradient)
-        return float(loss)
+        return float(each.sum()) / size
 
-    def _backward(self, trace: _Trace) -> Floats:
+    def _backward(self, inputs: list[Batch], errors: list[Floats], size: int) -> Floats:
         """Go down the layers, updating each once its gradients are known."""
         constants = adam_constants(self.settings.learning_rate, self.steps)
         self.bias.update(constants)
         for depth, layer in reversed(list(enumerate(self.layers))):
-            below = trace.errors[depth - 1] if depth else self.live[:0]
-            sensitivity = np.empty(0 if depth else layer.n_inputs, dtype=np.float32)
-            weight, first, second = layer.state
-            gradient = self.gradients[depth]
-            inputs, errors = trace.inputs[depth], trace.errors[depth]
-            kernels.backward(
-                inputs, errors, layer.leaving, layer.target, weight, gradient, below, sensitivity
-            )
-            kernels.adam(weight, gradient, first, second, constants)
+            below = errors[depth - 1] if depth else self.live[:0]
+            sensitivity = layer.learn(inputs[depth], errors[depth], below, constants)
+            if self.settings.replay:
+                layer.track(inputs[depth], errors[depth], size)
             if depth:
-                affine = self.affine[depth - 1]
-                kernels.activate_backward(
-                    below,
-                    self.sums[depth - 1],
-                    inputs,
-                    self.live,
-                    len(trace.rows),
-                    affine.values,
-                    self.scales[depth - 1],
-                    affine.gradient,
-                )
+                affine, normals, scales = self.affine[depth - 1], self.sums[depth - 1], self.scales[depth - 1]
+                activate_backward(below, normals, self.live, size, affine.values, scales, affine.gradient)
                 affine.update(constants)
         return sensitivity
 
@@ -161,26 +115,13 @@ class FastNetwork:
             if count and not layer.dense:
                 born = layer.rewire(rng, count, regrow)
                 if self.settings.replay:
-                    self._replay(depth, born)
+                    steps = (self._recall(trace, depth) for trace in islice(self.traces, self.steps))
+                    layer.replay(born, steps, adam_constants(self.settings.learning_rate, self.steps))
 
-    def _replay(self, depth: int, born: Indices) -> None:
-        """Give new links the moments and the first step that the last few batches imply."""
-        layer = self.layers[depth]
-        source, target = layer.source[born], layer.target[born]
-        first, second = np.zeros((2, len(born)), dtype=np.float32)
-        for age, trace in zip(range(self.steps), self.traces, strict=False):
-            if self.regather and not depth:
-                kernels.gather(self.X, trace.rows, trace.inputs[0])
-            gains = np.float32((1 - DECAY1) * DECAY1**age), np.float32((1 - DECAY2) * DECAY2**age)
-            kernels.replay(trace.inputs[depth], trace.errors[depth], source, target, gains, first, second)
-
-        by_source, by_target = self.factors[depth]
-        shares = by_target / max(by_target.sum(), LEAST_ENERGY)
-        second = np.maximum(second, by_source.take(source) * shares.take(target))
-        *_, rate, floor = adam_constants(self.settings.learning_rate, self.steps)
-        weight = -rate * first / (np.sqrt(second) + floor)
-        for row, values in zip(layer.state, (weight, first, second), strict=True):
-            row[born] = values
+    def _recall(self, trace: _Trace, depth: int) -> tuple[Batch, Floats]:
+        """A layer's inputs and output gradients at an earlier step."""
+        inputs = trace.outputs[depth - 1] if depth else trace.batch or self.table.read(trace.rows)
+        return inputs, trace.errors[depth]
 
     def strength(self) -> NDArray[Any]:
         """Each input's summed absolute weights."""

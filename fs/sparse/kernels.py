@@ -1,65 +1,56 @@
-"""The compiled loops of a training step.
+"""The compiled loops over a layer's links. ``batches`` describes the arrays of values.
 
-Batches have the shape that ``tiles.allocate`` gives: a neuron's values lie together, so that a link is one
-multiply-add of two runs of memory. Lanes past the end of the batch hold 0 throughout.
-
-numba's cache notices edits to this file only. After editing ``tiles.py``, touch this one.
+A loop is given a span of neurons, so that threads can share a layer: ``starts`` is cut to that span, and
+``starts[i]`` to ``starts[i + 1]`` are the links of its neuron i.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from featsift._compiled import compiled
-from featsift.sparse.tiles import SIDE, fill, load, prefetch, store, total, transpose, where_positive
-
-Floats = NDArray[np.float32]
-Indices = NDArray[Any]
+from featsift._tiles import store, total, where_positive
+from featsift.sparse.batches import WIDTH, Floats, Indices, fill, load, prefetch
 
 _ZERO = np.float32(0)
-# Batch norm takes each of its stages for this many neurons in turn. They fit in the first-level cache, and
-# the processor need not wait for one neuron's sum before it starts on the next.
-_BLOCK = 16
 # Moments below this are flushed to 0, since denormal numbers are slow on many processors.
 _TINY = np.float32(1e-30)
+# How many links ahead a loop asks for its tiles.
+_AHEAD = np.uint64(6)
 
 
 @compiled
-def gather(X: Floats, rows: Indices, batch: Floats) -> None:
-    """Copy ``X[rows]`` into ``batch``, transposed."""
-    flat = batch.reshape(len(batch), -1)
-    whole_rows, whole_columns = len(rows) // SIDE * SIDE, len(flat) // SIDE * SIDE
-    for start in range(0, whole_columns, 256):
-        for lane in range(0, whole_rows, SIDE):
-            for column in range(start, min(start + 256, whole_columns), SIDE):
-                transpose(X, rows, lane, column, flat)
-    for column in range(len(flat)):
-        for lane in range(whole_rows if column < whole_columns else 0, len(rows)):
-            flat[column, lane] = X[rows[lane], column]
-        flat[column, len(rows) :] = 0
-
-
-@compiled
-def forward(
+def collect(
     inputs: Floats, starts: Indices, links: Indices, source: Indices, weight: Floats, sums: Floats
 ) -> None:
-    """Weighted sums. ``links[starts[j]:starts[j + 1]]`` are the links that end at neuron j."""
-    # Looked up beforehand, so that the products wait for nothing but their inputs.
-    sources, weights = np.empty(len(links), np.uint32), np.empty(len(links), np.float32)
-    for at, link in enumerate(links):
-        sources[at], weights[at] = source[link], weight[link]
-    for neuron in range(len(sums)):
-        for part in range(sums.shape[1]):
+    """Weighted sums, target by target. ``links`` and ``source`` are grouped by target."""
+    final = np.uint64(len(source) - 1)
+    for lane in range(0, sums.shape[1], WIDTH):
+        for neuron in range(len(sums)):
             value = fill(0)
             for at in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
-                value += fill(weights[at]) * load(inputs, sources[at], part)
-            store(sums, neuron, part, value)
+                prefetch(inputs, source[min(at + _AHEAD, final)], lane)
+                value += fill(weight[links[at]]) * load(inputs, source[at], lane)
+            store(sums, neuron, lane, value)
+
+
+@compiled
+def scatter(
+    inputs: Floats, slots: Indices, starts: Indices, target: Indices, weight: Floats, sums: Floats
+) -> None:
+    """Add to the weighted sums, source by source: the faster way when the inputs outgrow the cache."""
+    for lane in range(0, sums.shape[1], WIDTH):
+        for neuron, slot in enumerate(slots):
+            if slot >= 0:
+                value = load(inputs, slot, lane)
+                for link in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
+                    store(
+                        sums, target[link], lane, load(sums, target[link], lane) + fill(weight[link]) * value
+                    )
 
 
 @compiled
 def backward(
     inputs: Floats,
+    slots: Indices,
     errors: Floats,
     starts: Indices,
     target: Indices,
@@ -68,95 +59,29 @@ def backward(
     input_errors: Floats,
     sensitivity: Floats,
 ) -> None:
-    """Gradients of a layer's weights and inputs. Links ``starts[i]`` to ``starts[i + 1]`` leave neuron i.
+    """Gradients of a layer's weights and inputs.
 
     The first layer passes an empty ``input_errors``: only the sums of their magnitudes are wanted there.
     """
-    gradient[:] = 0
+    gradient[starts[0] : starts[-1]] = 0
     sensitivity[:] = 0
     final = np.uint64(len(target) - 1)
-    for neuron in range(len(inputs)):
-        first, last = np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])
-        for part in range(inputs.shape[1]):
+    for lane in range(0, errors.shape[1], WIDTH):
+        for neuron, slot in enumerate(slots):
+            first, last = np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])
             error = fill(0)
             for link in range(first, last):
-                error += fill(weight[link]) * load(errors, target[link], part)
+                error += fill(weight[link]) * load(errors, target[link], lane)
             if len(input_errors):
-                store(input_errors, neuron, part, error)
+                store(input_errors, neuron, lane, error)
             else:
                 positive = where_positive(error, error)
                 sensitivity[neuron] += total(positive + positive - error)
-            value = load(inputs, neuron, part)
-            for link in range(first, last):
-                prefetch(errors, target[min(link + last - first, final)], part)  # for the next neuron
-                gradient[link] += total(value * load(errors, target[link], part))
-
-
-@compiled
-def activate(
-    sums: Floats, live: Floats, size: int, affine: Floats, floor: float, scales: Floats, outputs: Floats
-) -> None:
-    """Batch norm, then ReLU. ``sums`` is normalised in place, and ``scales`` gets each 1 / deviation.
-
-    ``live`` is 1 in the ``size`` lanes of the batch. ``affine`` holds each neuron's gain and shift.
-    On the way, ``scales`` holds the means and then the summed squares.
-    """
-    parts = range(sums.shape[1])
-    for start in range(0, len(sums), _BLOCK):
-        block = range(start, min(start + _BLOCK, len(sums)))
-        for neuron in block:
-            mean = _ZERO
-            for part in parts:
-                mean += total(load(sums, neuron, part))
-            scales[neuron] = mean / size
-        for neuron in block:
-            for part in parts:
-                centred = load(sums, neuron, part) - fill(scales[neuron]) * load(live, 0, part)
-                store(sums, neuron, part, centred)
-            spread = _ZERO
-            for part in parts:
-                spread += total(load(sums, neuron, part) * load(sums, neuron, part))
-            scales[neuron] = spread
-        for neuron in block:
-            scales[neuron] = 1 / np.sqrt(scales[neuron] / size + floor)
-        for neuron in block:
-            for part in parts:
-                normal = load(sums, neuron, part) * fill(scales[neuron])
-                store(sums, neuron, part, normal)
-                value = normal * fill(affine[neuron, 0]) + load(live, 0, part) * fill(affine[neuron, 1])
-                store(outputs, neuron, part, where_positive(value, value))
-
-
-@compiled
-def activate_backward(
-    errors: Floats,
-    normals: Floats,
-    outputs: Floats,
-    live: Floats,
-    size: int,
-    affine: Floats,
-    scales: Floats,
-    gradient: Floats,
-) -> None:
-    """Carry ``errors`` back through ``activate`` in place, and give the gradient of ``affine``."""
-    parts = range(errors.shape[1])
-    for start in range(0, len(errors), _BLOCK):
-        block = range(start, min(start + _BLOCK, len(errors)))
-        for neuron in block:
-            for part in parts:
-                error = where_positive(load(outputs, neuron, part), load(errors, neuron, part))
-                store(errors, neuron, part, error)
-        for neuron in block:
-            by_gain = by_shift = _ZERO
-            for part in parts:
-                by_gain += total(load(errors, neuron, part) * load(normals, neuron, part))
-                by_shift += total(load(errors, neuron, part))
-            gradient[neuron, 0], gradient[neuron, 1] = by_gain, by_shift
-        for neuron in block:
-            for part in parts:
-                error = load(errors, neuron, part) - fill(gradient[neuron, 1] / size) * load(live, 0, part)
-                error = error - fill(gradient[neuron, 0] / size) * load(normals, neuron, part)
-                store(errors, neuron, part, error * fill(affine[neuron, 0] * scales[neuron]))
+            if slot >= 0:
+                value = load(inputs, slot, lane)
+                for link in range(first, last):
+                    prefetch(errors, target[min(link + last - first, final)], lane)  # for the next neuron
+                    gradient[link] += total(value * load(errors, target[link], lane))
 
 
 @compiled
@@ -175,33 +100,41 @@ def adam(
 
 @compiled
 def track(
-    inputs: Floats, errors: Floats, size: int, decay: float, by_source: Floats, by_target: Floats
+    inputs: Floats,
+    slots: Indices,
+    errors: Floats,
+    size: int,
+    decay: float,
+    by_source: Floats,
+    by_target: Floats,
 ) -> None:
     """Update the two running factors from which replay estimates a new link's second moment.
 
     A target's is its summed squared error. A source's is its squared deviation, summed over the rows with
     each row's squared errors as the weight.
     """
+    gain, lanes = np.float32(1 - decay), range(0, errors.shape[1], WIDTH)
     by_source *= np.float32(decay)
     by_target *= np.float32(decay)
-    parts = range(inputs.shape[1])
-    for part in parts:
+    for lane in lanes:
         by_row = fill(0)
         for neuron in range(len(errors)):
-            squares = load(errors, neuron, part) * load(errors, neuron, part)
+            squares = load(errors, neuron, lane) * load(errors, neuron, lane)
             by_row += squares
-            by_target[neuron] += (1 - decay) * total(squares)
-        for neuron in range(len(inputs)):
-            mean = _ZERO
-            for other in parts:
-                mean += total(load(inputs, neuron, other))
-            centred = load(inputs, neuron, part) - fill(mean / size)
-            by_source[neuron] += (1 - decay) * total(centred * centred * by_row)
+            by_target[neuron] += gain * total(squares)
+        for neuron, slot in enumerate(slots):
+            if slot >= 0:
+                mean = _ZERO
+                for other in lanes:
+                    mean += total(load(inputs, slot, other))
+                centred = load(inputs, slot, lane) - fill(mean / np.float32(size))
+                by_source[neuron] += gain * total(centred * centred * by_row)
 
 
 @compiled
 def replay(
     inputs: Floats,
+    slots: Indices,
     errors: Floats,
     source: Indices,
     target: Indices,
@@ -210,9 +143,12 @@ def replay(
     second: Floats,
 ) -> None:
     """Add to some links' Adam moments what one earlier step would have left in them."""
-    for link in range(len(source)):
-        gradient = _ZERO
-        for part in range(inputs.shape[1]):
-            gradient += total(load(inputs, source[link], part) * load(errors, target[link], part))
-        first[link] += gains[0] * gradient
-        second[link] += gains[1] * gradient * gradient
+    final = np.uint64(len(source) - 1)
+    for link in range(np.uint64(len(source))):
+        slot, later, gradient = slots[source[link]], min(link + _AHEAD + _AHEAD, final), _ZERO
+        if slot >= 0:
+            for lane in range(0, errors.shape[1], WIDTH):
+                prefetch(errors, target[later], lane)
+                gradient += total(load(inputs, slot, lane) * load(errors, target[link], lane))
+            first[link] += gains[0] * gradient
+            second[link] += gains[1] * gradient * gradient

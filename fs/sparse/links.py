@@ -1,10 +1,15 @@
 """The live links of one layer: their storage, their two indexes, and SET's drop and regrowth."""
 
+from functools import cached_property
+
 import numpy as np
 
 from featsift._compiled import compiled
-from featsift.sparse.kernels import Floats, Indices
+from featsift._threads import cut
+from featsift.sparse.batches import Floats, Indices
 from featsift.sparse.rules import Wiring, draw_positions
+
+_LINKS_A_THREAD = 1 << 17
 
 
 class Links:
@@ -38,7 +43,7 @@ class Links:
         limit = np.partition(strength, count - 1)[count - 1]
         weak = strength < limit
         weak[np.flatnonzero(strength == limit)[: count - np.count_nonzero(weak)]] = True
-        kept = np.flatnonzero(~weak)
+        kept = np.flatnonzero(~weak).view(np.uint64)
         ranks = draw_positions(rng, self.n_inputs * self.n_outputs - len(kept), count if regrow else 0)
         self.source, self.target, self.state, born = _merge(
             self.source, self.target, self.state, kept, ranks, self.n_outputs
@@ -48,8 +53,17 @@ class Links:
 
     def _index(self) -> None:
         self.leaving = _starts(self.source, self.n_inputs)
-        self.arriving = _starts(self.target, self.n_outputs)
-        self.by_target = _group(self.target, self.arriving)
+        self.__dict__.pop("by_target", None)
+
+    @cached_property
+    def by_target(self) -> tuple[Indices, Indices, Indices]:
+        """Where each target's links begin, and the links with their sources, grouped by target."""
+        starts = _starts(self.target, self.n_outputs)
+        return starts, *_group(self.source, self.target, starts)
+
+    def spans(self, count: int) -> list[slice]:
+        """Cut ``count`` sources, targets or new links into shares that are worth a thread each."""
+        return cut(count, len(self), _LINKS_A_THREAD)
 
 
 @compiled
@@ -57,26 +71,34 @@ def _merge(
     source: Indices, target: Indices, state: Floats, kept: Indices, ranks: Indices, n_outputs: int
 ) -> tuple[Indices, Indices, Floats, Indices]:
     """Interleave the ``kept`` links with new ones. A rank counts free positions, so none can collide."""
-    size = len(kept) + len(ranks)
+    size, one, width = len(kept) + len(ranks), np.uint64(1), np.uint64(n_outputs)
+    free_before = np.empty(len(kept), np.int64)
+    for index, link in enumerate(kept):
+        free_before[index] = np.int64(source[link]) * n_outputs + np.int64(target[link]) - index
+
+    # Where each link goes. Which of the two lists is next is a toss-up, so this loop has no branch on it.
+    moved = np.arange(len(ranks), size)
+    born = np.arange(len(kept), size)
+    passed = placed = np.uint64(0)
+    while passed < len(kept) and placed < len(ranks):
+        moved[passed] = born[placed] = passed + placed
+        is_new = np.uint64(ranks[placed] < free_before[passed])
+        placed, passed = placed + is_new, passed + one - is_new
+    if passed < len(kept):
+        moved[passed] = passed + placed
+    if placed < len(ranks):
+        born[placed] = passed + placed
+
     new_source, new_target = np.empty(size, np.uint32), np.empty(size, np.uint32)
     new_state = np.zeros((3, size), np.float32)
-    born = np.empty(len(ranks), np.int64)
-    placed = 0
-    for passed in range(len(kept) + 1):
-        # The new links due before this kept one are those whose rank is below the free positions before it.
-        link = np.uint64(kept[passed] if passed < len(kept) else 0)
-        free = np.int64(source[link]) * n_outputs + np.int64(target[link]) - passed
-        while placed < len(ranks) and (ranks[placed] < free or passed == len(kept)):
-            born[placed] = placed + passed
-            new_source[placed + passed], new_target[placed + passed] = divmod(
-                ranks[placed] + passed, n_outputs
-            )
-            placed += 1
-        if passed < len(kept):
-            at = np.uint64(placed + passed)
-            new_source[at], new_target[at] = source[link], target[link]
-            for row in range(3):
-                new_state[row, at] = state[row, link]
+    for index, link in enumerate(kept):
+        at = np.uint64(moved[index])
+        new_source[at], new_target[at] = source[link], target[link]
+        for row in range(3):
+            new_state[row, at] = state[row, link]
+    for index, rank in enumerate(ranks):
+        at, position = np.uint64(born[index]), np.uint64(rank + born[index] - index)
+        new_source[at], new_target[at] = position // width, position % width
     return new_source, new_target, new_state, born
 
 
@@ -90,11 +112,10 @@ def _starts(neurons: Indices, n_neurons: int) -> Indices:
 
 
 @compiled
-def _group(neurons: Indices, starts: Indices) -> Indices:
-    """A stable counting sort of the links by neuron."""
-    next_free = starts.astype(np.uint64)
-    order = np.empty(len(neurons), np.uint32)
-    for link, neuron in enumerate(neurons):
-        order[next_free[neuron]] = link
+def _group(source: Indices, target: Indices, starts: Indices) -> tuple[Indices, Indices]:
+    """A stable counting sort by target, of the links' numbers and of their sources."""
+    next_free, links, sources = starts.astype(np.uint64), np.empty_like(source), np.empty_like(source)
+    for link, neuron in enumerate(target):
+        links[next_free[neuron]], sources[next_free[neuron]] = link, source[link]
         next_free[neuron] += np.uint64(1)
-    return order
+    return links, sources

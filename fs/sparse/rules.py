@@ -42,7 +42,8 @@ class Wiring:
 
 def draw_positions(rng: np.random.Generator, among: int, count: int) -> NDArray[np.int64]:
     """Draw ``count`` distinct numbers below ``among``, uniformly, and sort them."""
-    return np.sort(rng.choice(among, count, replace=False, shuffle=False))
+    drawn = rng.choice(among, count, replace=False, shuffle=False)
+    return np.sort(drawn.astype(np.int32 if among < 2**31 else np.int64)).astype(np.int64)  # narrow is faster
 
 
 def draw_wirings(rng: np.random.Generator, widths: list[int], epsilon: float) -> list[Wiring]:

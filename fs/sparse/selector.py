@@ -6,11 +6,12 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from featsift._base import Array, Readouts, StagedSelector
 from featsift._networks import check_hidden, draw_seed, torch_device
 from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
-from featsift._scaling import standardize
+from featsift._scaling import standardize, standardize_sparse
 from featsift.sparse.rules import Settings
 from featsift.sparse.training import train
 
@@ -23,6 +24,7 @@ DEFAULT_REPLAY = {"batch": 10, "epoch": 0}
 class SparseNetworkSelector(StagedSelector):
     """Base class of the selectors that read a sparse network. ``GradEnFS`` describes the parameters."""
 
+    _takes_sparse = True
     _parameter_constraints = {
         **StagedSelector._parameter_constraints,
         "update": [StrOptions({"epoch", "batch"})],
@@ -112,5 +114,6 @@ class SparseNetworkSelector(StagedSelector):
 
     def _train(self, X: Array, y: Array) -> Readouts:
         target = y.astype(np.int64) if self.task_ == "classification" else standardize(y, np.float32)
-        table = standardize(X, np.float32)
+        # A sparse table is not centred. That changes nothing, since batch norm takes the means out.
+        table = (standardize_sparse if issparse(X) else standardize)(X, np.float32)
         return train(table, target, self._settings(), self._betas(), draw_seed(self.random_state))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from torch import Tensor
 from torch.nn import functional
 
@@ -28,9 +29,9 @@ class TorchNetwork:
     Hidden layers have no bias, which batch norm would cancel. One output means regression.
     """
 
-    def __init__(self, X: NDArray[Any], y: NDArray[Any], wirings: list[Wiring], settings: Settings) -> None:
+    def __init__(self, X: Any, y: NDArray[Any], wirings: list[Wiring], settings: Settings) -> None:
         self.device, self.settings, self.steps = torch_device(settings.device), settings, 0
-        self.X, self.y = torch.tensor(X, device=self.device), torch.tensor(y, device=self.device)
+        self.X, self.y = X, torch.tensor(y, device=self.device)
         self.weights, self.masks = [], []
         for wiring in wirings:
             weight, mask = torch.zeros(2, wiring.n_inputs, wiring.n_outputs)
@@ -56,7 +57,8 @@ class TorchNetwork:
     def step(self, rows: NDArray[Any]) -> tuple[float, NDArray[Any]]:
         """Train on one batch. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
         self.steps += 1
-        inputs, sums = [self.X[rows].requires_grad_()], []
+        batch = self.X[rows].toarray() if issparse(self.X) else self.X[rows]
+        inputs, sums = [torch.tensor(batch, device=self.device, requires_grad=True)], []
         for depth, weight in enumerate(self.weights):
             sums.append(inputs[-1] @ weight)
             sums[-1].retain_grad()

@@ -1,12 +1,15 @@
 """Algorithm 1 of the GradEnFS paper, over either engine."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from featsift._compiled import compiled
 from featsift._networks import check_loss
+from featsift._threads import own_threads
 from featsift.sparse.rules import Settings, draw_wirings
 
 if TYPE_CHECKING:
@@ -26,7 +29,7 @@ def cut_batches(rows: Array, settings: Settings) -> list[Array]:
 def build_network(
     X: Array, y: Array, settings: Settings, rng: np.random.Generator
 ) -> "FastNetwork | TorchNetwork":
-    """Draw a network for a standardised float32 table. ``y`` is int64 class codes, or float32 amounts."""
+    """Draw a network for a scaled float32 table, dense or CSR. ``y`` is int64 codes, or float32 amounts."""
     n_outputs = int(y.max()) + 1 if y.dtype.kind == "i" else 1
     wirings = draw_wirings(rng, [X.shape[1], *settings.hidden, n_outputs], settings.epsilon)
     if settings.engine == "torch":
@@ -48,26 +51,33 @@ def train(X: Array, y: Array, settings: Settings, betas: Sequence[float], seed: 
     network = build_network(X, y, settings, rng)
 
     # Above 1, Eq. 4 overflows. Dividing it by beta ** t keeps its order: old terms stay and new ones shrink.
-    column = np.array(betas, dtype=np.float64)[:, None]
-    decay, shrink, gain = np.minimum(column, 1), np.maximum(column, 1), np.ones_like(column)
+    decay, shrink, gain = np.minimum(betas, 1.0), np.maximum(betas, 1.0), np.ones(len(betas))
     importance = np.zeros((len(betas), X.shape[1]))
     losses = np.zeros(settings.epochs)
 
-    rows = rng.permutation(len(X))
-    with np.errstate(over="ignore", invalid="ignore"):  # check_loss reports a divergence
+    rows = rng.permutation(len(y))
+    threads = own_threads() if settings.engine == "numba" else nullcontext()
+    with threads, np.errstate(over="ignore", invalid="ignore"):  # check_loss reports a divergence
         for epoch in range(settings.epochs):
             batches = cut_batches(rows, settings)
             for number, batch in enumerate(batches, start=1):
                 loss, sensitivity = network.step(batch)
                 check_loss(loss if np.isfinite(sensitivity).all() else np.nan, settings.learning_rate)
-                losses[epoch] += loss * len(batch) / len(X)
-                importance *= decay
-                importance += gain * sensitivity
+                losses[epoch] += loss * len(batch) / len(y)
+                _accumulate(importance, decay, gain, sensitivity)
                 gain /= shrink
                 ends_epoch = number == len(batches)
                 if ends_epoch or settings.update == "batch":
                     network.rewire(rng, regrow=not (ends_epoch and epoch == settings.epochs - 1))
             if not settings.released:
-                rows = rng.permutation(len(X))
+                rows = rng.permutation(len(y))
     lot = rng.permutation(X.shape[1])
     return {"importance": importance, "strength": network.strength(), "lot": lot, "loss": losses}
+
+
+@compiled
+def _accumulate(importance: Array, decay: Array, gain: Array, sensitivity: Array) -> None:
+    for beta in range(len(importance)):
+        kept, added = decay[beta], gain[beta]
+        for column in range(len(sensitivity)):
+            importance[beta, column] = kept * importance[beta, column] + added * sensitivity[column]

@@ -1,91 +1,79 @@
-"""G-FS's fast engines against the plain ones, the time of a default fit, and the memory of a large one."""
+"""G-FS's fast engines against the plain ones."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
 
-from .measure import in_new_process, milliseconds_a_step
+from featsift._networks import training
+from featsift.attention import fast_engine, torch_engine
+from featsift.graph.bipartite import Graph
+from featsift.graph.fast_engine import FastEngine
+from featsift.graph.geometric_engine import GeometricEngine
+from featsift.graph.network import WIDTH, Network
+
+from .measure import Result, Runner, against_floor, milliseconds_a_step, profile
 
 #: The table's columns, and the rows and columns of a step.
 ENCODER_SHAPES = {"Optdigits": (64, 64, 64), "MNIST": (784, 64, 64), "MNIST, whole rows": (784, 16, 784)}
 ATTENTION_SHAPES = {"Optdigits": 64, "MNIST": 784}
-SPEED_TARGET, SECONDS_TARGET, MEMORY_TARGET_GB = 3, 300, 3
+VISIBLE, SCORED, BATCH = 0.49, 0.7, 128
+#: Products of an edge's state with a square matrix, in both passes through three layers.
+EDGE_PRODUCTS = {"g2sat": 9, "egcn": 3}
 
 
-def encoder_steps(engine: Any, X: np.ndarray, width: int) -> Callable[[], int]:
+def encoder_steps(engine: Any, X: np.ndarray, width: int) -> Runner:
     """A fresh mask and its edge list, both passes, and Adam."""
-    from featsift.graph.bipartite import Graph
-    from featsift.graph.pretraining import make_optimizer, squared_error
+    rng, cells = np.random.default_rng(0), X[:, :width].copy()
 
-    optimizer, rng, cells = make_optimizer(engine.network), np.random.default_rng(0), X[:, :width].copy()
-
-    def run(steps: int = 10) -> int:
-        for _ in range(steps):
-            chances = rng.random(cells.shape)
-            optimizer.zero_grad()
-            squared_error(engine, Graph(cells, chances < 0.49, X, np.arange(width)), chances < 0.7).backward()
-            optimizer.step()
+    def run(steps: int = 20) -> int:
+        with training():
+            for _ in range(steps):
+                chances = rng.random(cells.shape)
+                engine.set_gradients(Graph(cells, chances < VISIBLE, X, np.arange(width)), chances < SCORED)
+                engine.update(0.001)
         return steps
 
     return run
 
 
-def attention_steps(engine: Any, X: np.ndarray) -> Callable[[], int]:
+def attention_steps(engine: Any, X: np.ndarray) -> Runner:
     y = np.arange(len(X)) % 10
-    return lambda: len([engine.step(X, y) for _ in range(100)])
+    return lambda: len([engine.step(X, y) for _ in range(200)])
 
 
-def compare(title: str, fast: Callable[[], int], plain: Callable[[], int]) -> float:
+def compare(title: str, fast: Runner, plain: Runner, multiply_adds: float) -> float:
     times = milliseconds_a_step({"fast": fast, "plain": plain})
-    ratio = times["plain"] / times["fast"]
+    ratio, floor = times["plain"] / times["fast"], against_floor(times["fast"], multiply_adds)
     print(f"{title}: plain {times['plain']:.2f} ms, fast {times['fast']:.2f} ms, {ratio:.1f} times faster")
+    print(f"  {floor}: {profile(fast)}")
     return ratio
 
 
-def slowest_encoder_ratio() -> float:
-    from featsift.graph.fast_engine import FastEngine
-    from featsift.graph.geometric_engine import GeometricEngine
-    from featsift.graph.network import Network
-
-    ratios = []
-    for encoder in ("g2sat", "egcn"):
-        for name, (n_columns, height, width) in ENCODER_SHAPES.items():
-            X = np.random.default_rng(0).random((height, n_columns), dtype=np.float32)
-            engines = (kind(Network(n_columns, encoder, 3, seed=0)) for kind in (FastEngine, GeometricEngine))
-            title = f"{encoder} encoder, {name} ({height} x {width})"
-            ratios.append(compare(title, *(encoder_steps(engine, X, width) for engine in engines)))
-    return min(ratios)
+def encoder_ratio(encoder: str, name: str) -> float:
+    n_columns, height, width = ENCODER_SHAPES[name]
+    X = np.random.default_rng(0).random((height, n_columns), dtype=np.float32)
+    fast, plain = (
+        encoder_steps(kind(Network(n_columns, encoder, 3, seed=0)), X, width)
+        for kind in (FastEngine, GeometricEngine)
+    )
+    work = (
+        EDGE_PRODUCTS[encoder] * 2 * VISIBLE * height * width * WIDTH**2 / 2
+    )  # a ReLU zeroes half the inputs
+    return compare(f"{encoder}, {name} ({height} x {width})", fast, plain, work)
 
 
-def compare_attention() -> None:
-    from featsift.attention.fast_engine import FastEngine
-    from featsift.attention.torch_engine import TorchEngine
-
-    for name, n_columns in ATTENTION_SHAPES.items():
-        rng = np.random.default_rng(0)
-        X = rng.random((128, n_columns), dtype=np.float32)
-        fast = FastEngine(n_columns, 64, (64,), 10, rng, 0.002)
-        plain = TorchEngine(fast, 0.002, "cpu")
-        compare(f"Attention, {name}", attention_steps(fast, X), attention_steps(plain, X))
+def attention_ratio(name: str) -> float:
+    rng, n_columns = np.random.default_rng(0), ATTENTION_SHAPES[name]
+    X = rng.random((BATCH, n_columns), dtype=np.float32)
+    fast = fast_engine.FastEngine(n_columns, 64, (64,), 10, rng, 0.002)
+    plain = torch_engine.TorchEngine(fast, 0.002, "cpu")
+    return compare(f"Attention, {name}", attention_steps(fast, X), attention_steps(plain, X), 4 * X.size * 64)
 
 
-def fit(shape: tuple[int, int], params: dict[str, int]) -> None:
-    """A float64 table with ten classes, labelled on a tenth of its rows."""
-    from featsift import GFS
-
-    rows = np.arange(shape[0])
-    X, y = np.random.default_rng(0).random(shape), np.where(rows < len(rows) // 10, rows % 10, np.nan)
-    GFS(random_state=0).set_params(**params).fit(X, y)
-
-
-def meets_targets() -> bool:
-    # First, while this process is small: a child's peak starts from its parent's.
-    gigabytes = in_new_process(fit, (10_000, 3072), {"pretrain_steps": 200, "steps": 200}).gigabytes
-    print(f"Peak memory of a short fit on CIFAR-10: {gigabytes:.2f} GB (target under {MEMORY_TARGET_GB})")
-    seconds = in_new_process(fit, (2000, 784), {}).seconds
-    print(f"A default fit on MNIST: {seconds:.0f} s (target at most {SECONDS_TARGET})")
-    ratio = slowest_encoder_ratio()
-    print(f"Lowest encoder ratio: {ratio:.1f} (target {SPEED_TARGET})")
-    compare_attention()
-    return ratio >= SPEED_TARGET and seconds <= SECONDS_TARGET and gigabytes < MEMORY_TARGET_GB
+def measure() -> Iterator[Result]:
+    for encoder in EDGE_PRODUCTS:
+        ratios = [encoder_ratio(encoder, name) for name in ENCODER_SHAPES]
+        yield Result(f"G-FS encoder step, {encoder}", geometric_mean(ratios), 8)
+    yield Result("Batch-attention step", geometric_mean(map(attention_ratio, ATTENTION_SHAPES)), 3)

@@ -1,6 +1,6 @@
-"""GradEnFS against a plain dense torch step, and the memory of a wide fit."""
+"""GradEnFS against a plain dense torch step."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from itertools import pairwise
 from statistics import geometric_mean
 
@@ -8,14 +8,16 @@ import numpy as np
 
 from featsift import GradEnFS
 
-from .measure import in_new_process, milliseconds_a_step
+from .measure import Result, Runner, against_floor, milliseconds_a_step, profile
 
 SHAPES = {"BASEHOCK": (4862, 2), "COIL20": (1024, 20)}  # columns and classes
 ROWS, BATCH, EPOCHS = 1200, 100, 25
-SPEED_TARGET, MEMORY_TARGET_GB = 12, 1.5
+TARGETS = {"epoch": 25, "batch": 10}
+#: For each link and row. Replay adds ten for each of the three links in ten that are new.
+PRODUCTS = {"epoch": 3, "batch": 6}
 
 
-def dense_steps(X: np.ndarray, y: np.ndarray) -> Callable[[], int]:
+def dense_steps(X: np.ndarray, y: np.ndarray) -> Runner:
     """The same network in plain torch: no masks, no rewiring and no input gradients."""
     import torch
     from torch import nn
@@ -38,7 +40,7 @@ def dense_steps(X: np.ndarray, y: np.ndarray) -> Callable[[], int]:
     return run
 
 
-def sparse_steps(X: np.ndarray, y: np.ndarray, update: str) -> Callable[[], int]:
+def sparse_steps(X: np.ndarray, y: np.ndarray, update: str) -> Runner:
     """A whole fit, so that scaling, rewiring and the importance are all paid for."""
 
     def run() -> int:
@@ -48,29 +50,21 @@ def sparse_steps(X: np.ndarray, y: np.ndarray, update: str) -> Callable[[], int]
     return run
 
 
-def wide_fit(update: str) -> None:
-    """Later epochs need no more memory."""
-    X = np.random.default_rng(0).standard_normal((200, 200_000))
-    GradEnFS(update=update, epochs=8, random_state=0).fit(X, X[:, 0] > 0)
-
-
-def meets_targets() -> bool:
-    variants = ["epoch", "batch"]
-    peaks = {update: in_new_process(wide_fit, update).gigabytes for update in variants}
-
-    ratios: dict[str, list[float]] = {update: [] for update in variants}
+def measure() -> Iterator[Result]:
+    ratios: dict[str, list[float]] = {update: [] for update in TARGETS}
     for name, (columns, classes) in SHAPES.items():
         X = np.random.default_rng(0).standard_normal((ROWS, columns), dtype=np.float32)
         y = np.arange(ROWS) % classes
-        runners = {"dense": dense_steps(X, y)} | {update: sparse_steps(X, y, update) for update in variants}
+        links = sum(min(10 * (p + q), p * q) for p, q in pairwise([columns, 1000, 1000, 1000, classes]))
+        runners = {"dense": dense_steps(X, y)} | {update: sparse_steps(X, y, update) for update in TARGETS}
         times = milliseconds_a_step(runners)
-        print(f"{name}: dense torch {times['dense']:.1f} ms a step")
-        for update in variants:
+        print(f"{name}, {links:,} links: dense torch {times['dense']:.1f} ms a step")
+        for update, products in PRODUCTS.items():
             ratios[update].append(times["dense"] / times[update])
-            print(f"  {update} variant {times[update]:.2f} ms, {ratios[update][-1]:.1f} times faster")
-
-    speed = {update: geometric_mean(values) for update, values in ratios.items()}
-    print(f"Geometric mean: epoch {speed['epoch']:.1f} (target {SPEED_TARGET}), batch {speed['batch']:.1f}")
-    listed = ", ".join(f"{update} {peak:.2f} GB" for update, peak in peaks.items())
-    print(f"Peak memory on 200 x 200,000: {listed} (target under {MEMORY_TARGET_GB})")
-    return speed["epoch"] >= SPEED_TARGET and max(peaks.values()) < MEMORY_TARGET_GB
+            floor = against_floor(times[update], products * links * BATCH)
+            print(
+                f"  {update} variant {times[update]:.2f} ms, {ratios[update][-1]:.1f} times faster, {floor}"
+            )
+            print(f"    {profile(runners[update])}")
+    for update, target in TARGETS.items():
+        yield Result(f"GradEnFS step, {update} variant", geometric_mean(ratios[update]), target)

@@ -81,7 +81,9 @@ def test_lassonets_two_networks_take_the_same_steps(task, density, hidden, batch
     X = rng.random((200, 40)) * (rng.random((200, 40)) < density)
     X[:, 0] = 1e6 + rng.random(200)
     y = X[:, :9].sum(axis=1)
-    fast, plain = lassonet_networks(X, y if task == "regression" else y > np.median(y), task, hidden, 2, batch_size)
+    fast, plain = lassonet_networks(
+        X, y if task == "regression" else y > np.median(y), task, hidden, 2, batch_size
+    )
     assert isinstance(fast.whole[0], _lassonet_fast._SparseRows) == (density < 1)
     alive = []
     for epoch in range(60):

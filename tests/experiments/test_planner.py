@@ -118,7 +118,7 @@ def test_editing_an_engine_changes_only_its_methods_code(monkeypatch, tmp_path, 
         return fingerprints.code_digest(GradEnFS), fingerprints.code_digest(Fisher)
 
     before, source, edited = digests(), fingerprints._source, tmp_path / "tiles.py"
-    edited.write_bytes(source("featsift.sparse.tiles").read_bytes() + edit.encode())
+    edited.write_bytes(source("featsift._tiles").read_bytes() + edit.encode())
     with monkeypatch.context() as patch:
         patch.setattr(
             fingerprints, "_source", lambda name: edited if name.endswith(".tiles") else source(name)

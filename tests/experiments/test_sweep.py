@@ -62,6 +62,9 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
         ("run method.k=3", "k= gives K"),
         ("run evaluator.kernal=rbf", "Did you mean kernel"),
         ("run evaluator.C=-1", "'C' parameter"),
+        ("run device=cuda:99", "device='cuda:99' is not available on this machine"),
+        ("run method=fisher device=gpu", "device='gpu' is not available on this machine"),
+        ("reproduce gfs/table1 --device cuda:99", "device='cuda:99' is not available on this machine"),
         ("run seeds=1", "Did you mean seed"),
         ("run protocol.fold=3", "Did you mean folds"),
         ("run protocol.folds=many", "could not be converted to Integer"),
@@ -111,3 +114,14 @@ def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
     assert not [method for rule in standard.cuts for method in rule.methods if method.startswith("gradenfs")]
     assert set(standard.dataset_seeds) <= set(catalog.options["dataset"])
     assert standard.describe_cuts(methods["stg"], "usps") == ["epochs 30 instead of 100"]
+
+
+def test_a_device_reaches_every_torch_method_and_no_other(sweep):
+    """torch's meta device stands in for a GPU: it exists everywhere."""
+    runs = sweep("method=glob(*)", "device=meta", "k=2")
+    settings = {run.method.name: run.method.build(2, "auto", 0).get_params() for run in runs}
+    moved = {name for name, params in settings.items() if params.get("device") == "meta"}
+    assert moved == {name for name, params in settings.items() if "device" in params}
+    assert moved >= {"gradenfs_epoch", "qs", "gfs", "asfs", "stg", "lassonet", "sans", "aefs"}
+    assert {settings[name].get("engine", "torch") for name in moved} == {"torch"}
+    assert sweep("method=stg", "device=meta", "method.device=cpu")[0].method.params["device"] == "cpu"

@@ -26,7 +26,9 @@ def test_optimisers_equal_torchs(ours, theirs):
 def test_compiled_activations_are_exact_to_rounding_and_pass_on_nan():
     values, bias = np.linspace(-39, 39, 20_001, dtype=np.float32)[:, None], np.zeros(1, dtype=np.float32)
     np.testing.assert_allclose(_activations.sigmoid(values), expit(values.astype(float)), rtol=3e-6)
-    np.testing.assert_allclose(_activations.activate(values, bias, _activations.TANH), np.tanh(values), atol=3e-7)
+    np.testing.assert_allclose(
+        _activations.activate(values, bias, _activations.TANH), np.tanh(values), atol=3e-7
+    )
     ends = _activations.sigmoid(np.float32([-np.inf, -1e30, 1e30, np.inf, np.nan]))
     np.testing.assert_allclose(ends, [0, 0, 1, 1, np.nan], atol=1e-17)
     assert np.isnan(_activations.losses(np.float32([[0, np.nan], [np.inf, 0]]), np.array([0, 0]))[0]).all()

@@ -5,7 +5,7 @@ import pytest
 
 from featsift import GradEnFS
 from featsift._scaling import standardize
-from featsift.sparse import fast_engine
+from featsift.sparse import batches as tables
 from featsift.sparse.training import build_network, cut_batches
 
 
@@ -42,9 +42,12 @@ def assert_close(actual, expected):
 )
 def test_engines_agree_at_every_step(monkeypatch, task, rows, batch_size, replay, every, regather):
     if regather:
-        monkeypatch.setattr(fast_engine, "_KEPT_BATCH_BYTES", 0)
+        monkeypatch.setattr(tables, "KEPT_BYTES", 0)
+        monkeypatch.setattr(tables, "_COLUMNS_A_THREAD", 15)
+        monkeypatch.setattr("featsift.sparse.links._LINKS_A_THREAD", 50)
     X, y = problem(rows, task)
     params = {"hidden": (40, 30), "epsilon": 5, "batch_size": batch_size, "replay": replay}
+    params["update"] = "batch" if every == 1 and batch_size < 100 else "epoch"
     settings = [GradEnFS(engine=engine, **params)._settings() for engine in ("numba", "torch")]
     draws = [np.random.default_rng(0), np.random.default_rng(0)]
     fast, plain = (build_network(X, y, *pair) for pair in zip(settings, draws, strict=True))

@@ -32,8 +32,9 @@ def test_rewiring_keeps_the_strongest_links_and_both_indexes(seed):
     np.testing.assert_array_equal(np.delete(layer.state, born, axis=1), expected[1])
     assert not layer.state[:, born].any()
     np.testing.assert_array_equal(np.repeat(range(layer.n_inputs), np.diff(layer.leaving)), layer.source)
-    grouped = np.repeat(range(layer.n_outputs), np.diff(layer.arriving))
-    np.testing.assert_array_equal(grouped, layer.target[layer.by_target])
+    starts, links, sources = layer.by_target
+    np.testing.assert_array_equal(np.repeat(range(layer.n_outputs), np.diff(starts)), layer.target[links])
+    np.testing.assert_array_equal(sources, layer.source[links])
 
 
 def test_regrowth_is_uniform_over_the_free_positions():
