@@ -47,6 +47,11 @@ class LassoNet(Selector):
         The CPU has compiled loops. Any other device takes the same steps in plain torch.
     random_state : int, RandomState or None, default=None
 
+    Attributes
+    ----------
+    penalties_ : ndarray
+        The penalty of each stage, from 0.
+
     Notes
     -----
     Departures: inputs that vanish in one stage are ordered by their skip weights at the stage before, where
@@ -132,13 +137,15 @@ class LassoNet(Selector):
         plain = TorchNetwork(problem, self.hidden, float(self.M), self.batch_size, self.learning_rate)
         network = FastNetwork(plain, X) if self.device == "cpu" else plain
         vanished_at, last_norms = np.zeros((2, X.shape[1]))
-        alive = np.ones(X.shape[1], dtype=bool)
+        alive, penalties = np.ones(X.shape[1], dtype=bool), []
         with training(), np.errstate(over="ignore", invalid="ignore"):  # check_loss reports those
             for penalty in self._path(network):
                 norms = network.norms()
+                penalties.append(penalty)
                 vanished_at[alive] = penalty
                 alive &= norms > 0
                 last_norms[alive] = norms[alive]
+        self.penalties_ = np.array(penalties)
         # Up to half a stage more for larger skip weights, so that no score reaches the next stage's.
         extra = self.multiplier ** (last_norms / (2 * last_norms.max()))
         return Ranking.by_score(vanished_at * extra, last_norms)

@@ -33,8 +33,8 @@ class Catalog:
     """Our configs, and those of a user's folder with the same layout."""
 
     def __init__(self, user_folder: Path | None = None) -> None:
-        self.user_folder = user_folder
-        self.options = {group: _options(Path(str(files("featsift.configs"))) / group) for group in GROUPS}
+        self.user_folder, self._own = user_folder, Path(str(files("featsift.configs")))
+        self.options = {group: _options(self._own / group) for group in GROUPS}
         if user_folder is None:
             return
         if not user_folder.is_dir():
@@ -56,8 +56,12 @@ class Catalog:
         """One option of a group, as a checked dataclass or as a ``dict``."""
         check_name(group, name, self.options[group])
         folder, _, option = f"{group}/{name}".rpartition("/")
-        node = self.compose(None, [f"+{folder}='{option}'"])[group]
+        path = self._own / folder / f"{option}.yaml"
         with config_errors():
+            # Composing takes 60 ms, which one of our own files that builds on no other can do without.
+            node = OmegaConf.load(path) if path.exists() else None
+            if node is None or "defaults" in node:
+                node = self.compose(None, [f"+{folder}='{option}'"])[group]
             typed: Any = node if schema is dict else OmegaConf.merge(OmegaConf.structured(schema), node)
             return cast(T, OmegaConf.to_object(typed))
 

@@ -39,9 +39,12 @@ def module_digest(module: str) -> str:
 
 @cache
 def _source(module: str) -> Path | None:
+    parent = module.rpartition(".")[0]
+    if parent and (outer := _source(parent)) and outer.name != "__init__.py":
+        return None  # a name inside a module, which find_spec would import to look
     try:
         spec = find_spec(module)
-    except ModuleNotFoundError:  # a name inside a module
+    except ModuleNotFoundError:
         return None
     return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from featsift import datasets
+from featsift.experiments.digests import data_digest
 from featsift.experiments.jobs import Job
 from featsift.experiments.keys import Keys
 from featsift.experiments.runs import Run
@@ -20,7 +21,7 @@ class Plan:
 
 
 def make_plan(runs: list[Run], store: Store, download: bool = True) -> Plan:
-    """Every dataset is read here, so that a missing one stops the work before it starts."""
+    """Every dataset is checked here, so that a missing or damaged one stops the work before it starts."""
     plan = Plan(skipped=list(dict.fromkeys(run.skipped for run in runs if run.skipped)))
     digests: dict[str, str] = {}
     longest: dict[str, int] = {}
@@ -29,7 +30,7 @@ def make_plan(runs: list[Run], store: Store, download: bool = True) -> Plan:
         source = repr(run.dataset)
         if source not in digests:
             if download or datasets.locate(run.dataset):
-                digests[source] = datasets.load(run.dataset).digest
+                digests[source] = data_digest(run.dataset, store, remember=download)
             else:
                 digests[source] = source
                 plan.absent.append(run.dataset.name)

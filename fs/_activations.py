@@ -9,8 +9,8 @@ from featsift._compiled import reordered
 
 LINEAR, RELU, SIGMOID, TANH = range(4)
 
-_ZERO, _HALF, _ONE, _TWO = np.float32([0, 0.5, 1, 2])
-_LN2, _PER_LN2 = np.float32([np.log(2), 1 / np.log(2)])
+_ZERO, _HALF, _ONE, _TWO = np.array([0, 0.5, 1, 2], dtype=np.float32)
+_LN2, _PER_LN2 = np.float32(np.log(2)), np.float32(1 / np.log(2))
 _SERIES = tuple(np.float32(1 / factorial(power)) for power in range(7, -1, -1))
 # Exponents stop here, since denormal numbers are slow.
 _FURTHEST = np.float32(40)

@@ -39,7 +39,7 @@ class GFS(AttentionSelector):
         None is the ablation without a graph: the attention reads the scaled table itself.
     depth : int, default=3
         The encoder's layers.
-    pretrain_steps : int, default=6000
+    pretrain_steps : int, default=20000
     batch_rows, batch_columns : int or None, default=64
         How many random rows and columns make each step's graph. None takes all. A row's node starts with the
         whole row in any case.
@@ -94,9 +94,9 @@ class GFS(AttentionSelector):
 
     From the code, this departs as follows.
 
-    - Pretraining takes fewer steps, from another start, on mini-batches: of rows, as in the paper's Appendix
-      E, and of columns. The paper's settings are ``pretrain_steps=20000, batch_rows=None, batch_columns=None,
-      init="torch", pretrain_rate=0.001, schedule="constant", validate_every=1``.
+    - Pretraining has another start, and takes its steps on mini-batches: of rows, as in the paper's Appendix
+      E, and of columns. The paper's settings are ``batch_rows=None, batch_columns=None, init="torch",
+      pretrain_rate=0.001, schedule="constant", validate_every=1``.
     - EGCN's degrees in the last pass are scaled to the shape of the mini-batches. IGRM draws its graph anew
       for each mini-batch of rows, and for the last pass. The code has no IGRM: this is our reading.
     - The scores are the attention over all labelled rows, not that of the last batch.
@@ -151,7 +151,7 @@ class GFS(AttentionSelector):
         *,
         encoder: str | None = "g2sat",
         depth: int = 3,
-        pretrain_steps: int = 6000,
+        pretrain_steps: int = 20000,
         batch_rows: int | None = 64,
         batch_columns: int | None = 64,
         init: str = "identity",

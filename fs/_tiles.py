@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import models, overload, register_model
 
 #: The floats in a cache line. A tile's width is a multiple of this.
@@ -27,6 +28,8 @@ _INT, _WORD = ir.IntType(32), ir.IntType(64)
 
 # An intrinsic is called without its first parameter, which numba's own annotations do not say.
 intrinsic: Callable[[Any], Any] = extending.intrinsic
+#: The place of a word's lowest set bit.
+lowest_bit: Any = trailing_zeros
 
 
 class _Tile(types.Type):

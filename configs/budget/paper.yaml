@@ -16,7 +16,7 @@ settings:
   - methods: [frufs]
     params: {rows: labelled}
   - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
-    params: {pretrain_steps: 20000, batch_rows: null, batch_columns: null, init: torch,
+    params: {batch_rows: null, batch_columns: null, init: torch,
              pretrain_rate: 0.001, schedule: constant, validate_every: 1}
   - methods: [gfs, gfs_no_graph, gfs_no_batch, asfs]
     params: {scale_target: false}

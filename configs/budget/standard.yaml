@@ -5,23 +5,20 @@ name: standard
 dataset_seeds: {mbgm: 5, pdgfr: 5, tecator: 5, cpu_act: 5, protein: 5, concrete: 5, cifar10: 2,
                 micro_mass: 5, mnist_gfs: 5, isolet_gfs: 5, usps_gfs: 5, pixel: 5, gas: 5, optdigits: 5}
 cuts:
-  # About 2,000 steps, which is more than 100 epochs give on any other dataset.
-  - methods: [stg]
-    datasets: [usps]
-    params: {epochs: 30}
+  # About 2,000 steps, which is more than 100 epochs give on any other dataset but USPS.
   - methods: [stg]
     datasets: [mnist]
     params: {epochs: 4}
-  # Even at a tenth of the paper's width, a path with whole stages takes 5 minutes on BASEHOCK.
+  # The paper's path has ten times the width, and five times the stages.
   - methods: [lassonet]
-    params: {hidden: [100], multiplier: 1.1, stage_epochs: 25}
+    params: {hidden: [100], multiplier: 1.1}
   # On MNIST, mini-batches keep the steps of a stage without as many passes over the rows.
   - methods: [lassonet]
     datasets: [mnist]
     params: {batch_size: 2000, dense_epochs: 10, stage_epochs: 1}
   # G-FS's own defaults. The paper's pretraining took six GPU hours on MNIST.
   - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
-    params: {pretrain_steps: 6000, batch_rows: 64, batch_columns: 64, init: identity,
+    params: {batch_rows: 64, batch_columns: 64, init: identity,
              pretrain_rate: 0.007, schedule: one_cycle, validate_every: 100}
   # A step of A-SFS's pretraining, or of either phase of SEFS, costs the square of the columns.
   - methods: [asfs]

@@ -74,7 +74,8 @@ class FastEngine:
         height = max(16, _BLOCK_CELLS // n_columns)
         renewals: list[tuple[Value, Value, Value]] = []
         for layer in self._layers:
-            sent, heard = layer.send(Tape(), nodes).data, []
+            sent = layer.send(Tape(), nodes).data
+            heard: list[Value] = []
             for start in range(0, n_rows, height):
                 tape, block = Tape(), X[start : start + height]
                 graph, own = Graph.whole(block), np.r_[start : start + len(block), n_rows : len(sent)]

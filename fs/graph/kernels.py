@@ -8,11 +8,10 @@ gradient. Weights are outputs x inputs. Sums and gradients are added to what the
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from featsift._base import Array
 from featsift._compiled import compiled
-from featsift._tiles import of_width, positive_bits, store, total, where_bits, where_positive
+from featsift._tiles import lowest_bit, of_width, positive_bits, store, total, where_bits, where_positive
 
 _WIDTH = 64
 _ONE = np.uint64(1)
@@ -23,14 +22,19 @@ load, _, fill = of_width(_WIDTH)
 
 
 @compiled
-def zeros(height: int) -> Array:
+def empty(height: int) -> Array:
     """numba aligns its arrays for vector loads, which NumPy does not."""
+    return np.empty((height, _WIDTH), np.float32)
+
+
+@compiled
+def zeros(height: int) -> Array:
     return np.zeros((height, _WIDTH), np.float32)
 
 
 @compiled
 def _aligned(weight: Array) -> Array:
-    copy = zeros(len(weight))
+    copy = empty(len(weight))
     for row in range(len(weight)):
         for unit in range(_WIDTH):
             copy[row, unit] = weight[row, unit]
@@ -42,7 +46,7 @@ def _product(value: Any, edges: Array, edge: int, by_input: Array) -> Any:
     """``value + edges[edge] @ by_input``."""
     bits = _ONE if edges.shape[1] == 1 else positive_bits(load(edges, edge, 0))
     while bits:
-        unit = trailing_zeros(bits)
+        unit = lowest_bit(bits)
         value += fill(edges[np.uint64(edge), unit]) * load(by_input, unit, 0)
         bits &= bits - _ONE
     return value
@@ -63,7 +67,7 @@ def _product_back(
     for edge in range(len(edges)):
         value, bits = load(by_edges, edge, 0), marks[edge]
         while bits:
-            unit = trailing_zeros(bits)
+            unit = lowest_bit(bits)
             value += fill(by_sums[edge, unit]) * load(by_output, unit, 0)
             bits &= bits - _ONE
         store(by_edges, edge, 0, value)
@@ -72,7 +76,7 @@ def _product_back(
     for output in range(_WIDTH):
         value, bits = load(by_weight, output, 0), marks[output]
         while bits:
-            at = trailing_zeros(bits)
+            at = lowest_bit(bits)
             value += fill(by_sums[at, output]) * load(edges, at, 0)
             bits &= bits - _ONE
         store(by_weight, output, 0, value)
@@ -189,7 +193,7 @@ def pool(values: Array, picks: Array, targets: Array, shares: Array, sums: Array
 @compiled
 def rectify(sums: Array, normalise: bool) -> tuple[Array, Array]:
     """Each row's ReLU, at length 1 if asked, and what it was multiplied by."""
-    states, scales = zeros(len(sums)), np.ones(len(sums), np.float32)
+    states, scales = empty(len(sums)), np.ones(len(sums), np.float32)
     for node in range(len(sums)):
         value = where_positive(load(sums, node, 0), load(sums, node, 0))
         if normalise:

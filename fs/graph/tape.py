@@ -118,7 +118,7 @@ class Tape:
         )
 
     def renew(self, as_source: Value, as_target: Value, edges: Value, weight: Value, index: Array) -> Value:
-        renewed, spans, n_nodes = kernels.zeros(index.shape[1]), _spans(index), len(as_source.data)
+        renewed, spans, n_nodes = kernels.empty(index.shape[1]), _spans(index), len(as_source.data)
 
         def given(span: slice) -> tuple[Array, ...]:
             return edges.data[span], weight.data, index[0, span], index[1, span], renewed[span]

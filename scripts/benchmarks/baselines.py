@@ -15,41 +15,47 @@ from featsift.baselines import CMIM, LassoNet
 
 from .measure import Result, milliseconds_a_step, profile, seconds_of
 
-#: Rows, columns and the share of nonzero cells: like BASEHOCK, TOX_171 and Madelon at half their width.
-TABLES = {"text": (1400, 2400, 0.015), "genes": (120, 3000, 1), "dense rows": (1800, 250, 1)}
-K, TEST_ROWS = 20, 2000
+#: Rows, columns and the share of nonzero cells: like BASEHOCK, TOX_171 and Madelon at a quarter of their width.
+TABLES = {"text": (1400, 1200, 0.015), "genes": (120, 1400, 1), "dense rows": (1800, 125, 1)}
+K, TEST_ROWS, SEEDS = 20, 2000, 3
 
 
-def planted(n_rows: int, n_columns: int, density: float) -> tuple[np.ndarray, np.ndarray]:
-    """The first K columns, which are never rare, tell the class."""
-    rng = np.random.default_rng(0)
+def planted(n_rows: int, n_columns: int, density: float, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """K columns, which are never rare, tell the class."""
+    rng = np.random.default_rng(seed)
     y = np.arange(n_rows) % 2
     X = rng.standard_normal((n_rows, n_columns)) + 0.7 * np.outer(y, np.arange(n_columns) < K)
-    return X * (rng.random(X.shape) < np.where(np.arange(n_columns) < K, max(density, 0.3), density)), y
+    X *= rng.random(X.shape) < np.where(np.arange(n_columns) < K, max(density, 0.3), density)
+    return X.take(rng.permutation(n_columns), axis=1), y
+
+
+def lassonet_paths(name: str, seed: int) -> tuple[float, ...]:
+    """The seconds of our path and of the package's, then the accuracy of an SVM on each one's best K."""
+    n_rows, n_columns, density = TABLES[name]
+    table, labels = planted(n_rows + TEST_ROWS, n_columns, density, seed)
+    X, y = table[:n_rows], labels[:n_rows]
+    ours = LassoNet(k=K, hidden=[100], multiplier=1.1, stage_epochs=25, random_state=seed)
+    if not seed:
+        print(f"LassoNet, {name} ({n_rows} x {n_columns}): {profile(lambda: ours.fit(X, y))}")
+    fast = seconds_of(lambda: ours.fit(X, y))
+    # Given our first penalty, since the package's search for one can take longer than its path.
+    settings = {"lambda_start": ours.penalties_[1], "path_multiplier": 1.1, "n_iters": (1000, 25)}
+    theirs = LassoNetClassifier(hidden_dims=(100,), random_state=seed, torch_seed=seed, verbose=0, **settings)
+    plain = seconds_of(lambda: theirs.path(scale(X), y))
+
+    def accuracy(order: np.ndarray) -> float:
+        chosen = scale(table[:, order[:K]])
+        return SVC().fit(chosen[:n_rows], y).score(chosen[n_rows:], labels[n_rows:])
+
+    return fast, plain, accuracy(ours.order_), accuracy(np.argsort(-theirs.feature_importances_.numpy()))
 
 
 def lassonet_ratio(name: str) -> float:
-    """One path each, with the settings of the standard budget."""
-    n_rows, n_columns, density = TABLES[name]
-    table, labels = planted(n_rows + TEST_ROWS, n_columns, density)
-    X, y = table[:n_rows], labels[:n_rows]
-    ours = LassoNet(k=K, hidden=[100], multiplier=1.1, stage_epochs=25, random_state=0)
-    theirs = LassoNetClassifier(
-        hidden_dims=(100,), path_multiplier=1.1, n_iters=(1000, 25), random_state=0, torch_seed=0, verbose=0
-    )
     with threadpool_limits(1):
-        shares = profile(lambda: ours.fit(X, y))  # which also warms up
-        fast, plain = seconds_of(lambda: ours.fit(X, y)), seconds_of(lambda: theirs.path(scale(X), y))
-
-    def accuracy(order: np.ndarray) -> str:
-        chosen = scale(table[:, order[:K]])
-        return f"{SVC().fit(chosen[:n_rows], y).score(chosen[n_rows:], labels[n_rows:]):.1%}"
-
-    their_order = np.argsort(-theirs.feature_importances_.numpy(), kind="stable")
-    print(f"LassoNet, {name} ({n_rows} x {n_columns}): package {plain:.1f} s, ours {fast:.2f} s,", end=" ")
-    print(f"{plain / fast:.1f} times faster")
-    print(f"  SVM on the best {K}: package {accuracy(their_order)}, ours {accuracy(ours.order_)}")
-    print(f"  {shares}")
+        fast, plain, ours, theirs = np.mean([lassonet_paths(name, seed) for seed in range(SEEDS)], axis=0)
+    print(
+        f"  package {plain:.1f} s and {theirs:.1%}, ours {fast:.2f} s and {ours:.1%}: {plain / fast:.1f} times"
+    )
     return plain / fast
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from featsift import GradEnFS
+from featsift import GradEnFS, datasets
 from featsift.baselines import Fisher
 from featsift.experiments import fingerprints, jobs
+from featsift.experiments.digests import data_digest
 from featsift.experiments.entries import run_identity
 from featsift.experiments.errors import UsageError
 from featsift.experiments.keys import Keys
@@ -102,6 +103,23 @@ def test_on_a_fixed_split_the_seed_counts_only_where_it_is_drawn_on(sweep, work)
     assert work(sweep("method=random", *fixed)) == {"selection": 2, "evaluation": 2}
 
 
+def test_a_file_is_read_again_only_when_it_or_its_config_has_changed(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("FEATSIFT_MIRROR", str(tmp_path))
+    copy = datasets.Copy("csv", [datasets.File("mine.csv")], {"target": "y"})
+    config, store = datasets.DatasetConfig("mine", "Mine", "regression", [2, 1], [copy]), Store(home)
+    reads, load = [], datasets.load
+    monkeypatch.setattr(datasets, "load", lambda config: reads.append(config) or load(config))
+    for value, task, read in [
+        (1, "regression", 1),
+        (1, "regression", 1),
+        (2, "regression", 2),
+        (2, "classification", 3),
+    ]:
+        (tmp_path / "mine.csv").write_text(f"x,y\n{value},0\n5,1\n")
+        config.task = task
+        assert (data_digest(config, store), len(reads)) == (load(config).digest, read)
+
+
 def test_other_data_rows_or_parameters_have_other_keys(sweep):
     (run,) = sweep("method=cmim")
     others = [replace(run, seed=1), replace(run, fold=1), *sweep("method=cmim", "method.bins=3")]
@@ -121,7 +139,7 @@ def test_editing_an_engine_changes_only_its_methods_code(monkeypatch, tmp_path, 
     edited.write_bytes(source("featsift._tiles").read_bytes() + edit.encode())
     with monkeypatch.context() as patch:
         patch.setattr(
-            fingerprints, "_source", lambda name: edited if name.endswith(".tiles") else source(name)
+            fingerprints, "_source", lambda name: edited if name.endswith("._tiles") else source(name)
         )
         after = digests()
     assert digests() == before
