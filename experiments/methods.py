@@ -1,6 +1,7 @@
 """A method config, and the selector that it builds."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -40,11 +41,11 @@ class Method:
             raise UsageError(f"Method {self.name}: {self.target} is not a subclass of featsift.Selector.")
         return found
 
-    @property
+    @cached_property
     def defaults(self) -> dict[str, Any]:
         return self.cls().get_params()
 
-    @property
+    @cached_property
     def tags(self) -> SelectorTags:
         return self.cls(**self.params).__sklearn_tags__()
 

@@ -68,6 +68,8 @@ def perform(
                 awaited[index].remove(job.key)
                 if not awaited[index]:
                     collector.end_run(*plan.runs[index])
+    if collector.tracker and collector.tracking:
+        collector.tracker.close()
     return collector.outcome
 
 

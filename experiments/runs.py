@@ -75,8 +75,11 @@ class Run:
 def merge(runs: Iterable[Run]) -> list[Run]:
     """Join the runs that differ only in their trials, and check them all."""
     merged: dict[tuple[str, int | None], Run] = {}
+    checked = set()
     for run in runs:
-        run.method.check()
+        if repr(run.method) not in checked:
+            checked.add(repr(run.method))
+            run.method.check()
         shared = digest(asdict(replace(run, trials=())))
         for trial in run.trials:
             key = shared, trial.k if run.subset_size else None
@@ -84,5 +87,7 @@ def merge(runs: Iterable[Run]) -> list[Run]:
     for run in merged.values():
         run.protocol.check()
         for trial in run.trials:
-            trial.evaluator.check(run.dataset.task)
+            if (use := repr(trial.evaluator) + run.dataset.task) not in checked:
+                checked.add(use)
+                trial.evaluator.check(run.dataset.task)
     return list(merged.values())

@@ -1,8 +1,11 @@
 """Mirroring runs into MLflow: a study is an experiment, and a selection a run with metrics stepped by K."""
 
+import json
 import os
 import re
 import time
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,7 @@ from filelock import FileLock
 from featsift.experiments.entries import Entry
 from featsift.experiments.fingerprints import digest
 from featsift.experiments.runs import Run
+from featsift.experiments.store import replacing
 
 # A user's own values win. The last two keep a server that is down from holding up the work for minutes.
 ENVIRONMENT = {
@@ -35,23 +39,46 @@ class Tracker:
     """Logging a run again adds what is new, and never makes a second MLflow run."""
 
     def __init__(self, home: Path) -> None:
+        home.mkdir(parents=True, exist_ok=True)
+        self._home, self._uri = home, tracking_uri(home)
+        # A server decides for itself where artifacts go.
+        self._artifacts = (
+            None if self._uri.startswith(("http", "databricks")) else (home / "artifacts").as_uri()
+        )
+        self._lock = FileLock(home / "mlflow.lock")
+        self._experiments: dict[str, str] = {}
+        self._states: dict[str, str] = {}
+        # Opening MLflow takes seconds. While our own database is untouched, a note says what it holds.
+        with suppress(FileNotFoundError, ValueError):
+            noted = json.loads((home / "mlflow.json").read_bytes())
+            self._states = noted["states"] if noted["stamp"] == self._stamp() else {}
+
+    @cached_property
+    def _client(self) -> Any:
         for name, value in ENVIRONMENT.items():
             os.environ.setdefault(name, value)
         from mlflow import MlflowClient
 
-        home.mkdir(parents=True, exist_ok=True)
-        uri = tracking_uri(home)
-        # A server decides for itself where artifacts go.
-        self._artifacts = None if uri.startswith(("http", "databricks")) else (home / "artifacts").as_uri()
-        self._lock = FileLock(home / "mlflow.lock")
         with self._lock:  # two processes that create the database at once crash
-            self._client = MlflowClient(uri)
-        self._experiments: dict[str, str] = {}
-        self._states: dict[str | None, str | None] = {}
+            return MlflowClient(self._uri)
+
+    def _stamp(self) -> list[int] | None:
+        if os.environ.get("MLFLOW_TRACKING_URI"):
+            return None
+        status = (self._home / "mlflow.db").stat()
+        return [status.st_mtime_ns, status.st_size]
+
+    def close(self) -> None:
+        """Note what the database holds now."""
+        if self._experiments and (stamp := self._stamp()):
+            with replacing(self._home / "mlflow.json") as temporary:
+                temporary.write_text(json.dumps({"stamp": stamp, "states": self._states}))
 
     def log(self, key: str, run: Run, entry: Entry | None, error: str | None) -> None:
         """Mirror a run that has ended. ``entry`` is None if its selection failed."""
         state = digest(entry and entry["evaluations"], error)
+        if self._states.get(key) == state:
+            return
         with self._lock:
             experiment = self._experiment(run.study)
             if self._states.get(key) == state:
@@ -69,6 +96,7 @@ class Tracker:
                 self._client.delete_tag(run_id, "error")
             self._client.set_terminated(run_id, "FAILED" if error else "FINISHED", mirror.info.end_time)
             self._client.set_tag(run_id, _STATE, state)  # last, so that a run cut short is logged again
+            self._states[key] = state
 
     def pages(self) -> dict[str, str]:
         """The address of each study's runs in the UI, whose front page is about language models."""

@@ -1,6 +1,7 @@
 """The ``featsift`` command. Each subcommand is a module with a ``main``, imported only when needed."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -73,6 +74,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Return 0 on success, 1 if a job or download failed, 2 for bad usage and 130 after Ctrl-C."""
+    gc.set_threshold(50_000)  # or else collecting takes a fifth of the time that the imports do
     parser, commands = _parsers()
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if command.startswith("-"):

@@ -28,6 +28,18 @@ def stored(home):
     return {path: path.stat().st_mtime_ns for path in (home / "store").rglob("*.npz")}
 
 
+def test_a_finished_command_opens_mlflow_only_if_its_database_has_changed(home, monkeypatch):
+    command = ["run", "method=fisher", "k=2"]
+    assert main(command) == 0
+    with monkeypatch.context() as patch:
+        patch.delattr("mlflow.MlflowClient")
+        assert main(command) == 0
+    client, runs = tracked(home)
+    client.delete_run(runs["fisher s0 digits"].info.run_id)
+    assert main(command) == 0
+    assert list(tracked(home)[1]) == ["fisher s0 digits"]
+
+
 def test_a_sweep_is_tracked_once_and_grows_by_k(home, capsys):
     command = [
         "run",
