@@ -44,7 +44,8 @@ class Evaluator:
         """The seed as a parameter, if the predictor draws on one."""
         kind = import_class(self.targets[task])
         # SVC has a random_state, but draws from it only to fit probabilities.
-        return {"random_state": seed} if "random_state" in _parameters(kind) and kind is not SVC else {}
+        draws = "random_state" in _parameters(kind) and not issubclass(kind, SVC)
+        return {"random_state": seed} if draws else {}
 
     @property
     def variant(self) -> str:

@@ -1,4 +1,4 @@
 name: svm
 label: SVM
-classification: sklearn.svm.SVC
+classification: featsift.experiments.svm.BlockSVC
 regression: sklearn.svm.SVR

@@ -1,5 +1,6 @@
 """Every selector's time and memory at ten times the rows, and at ten times the columns."""
 
+import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,7 +15,7 @@ from featsift.experiments.catalog import Catalog
 from featsift.experiments.home import home
 from featsift.experiments.methods import Method
 
-from .measure import Result, peak_bytes, seconds_of
+from .measure import Result, peak_bytes
 
 ROWS, COLUMNS = 2000, 200
 #: CCM's cube of 20,000 rows would take hours.
@@ -59,15 +60,16 @@ def methods() -> Iterator[Method]:
 
 
 def cost(method: Method, n_rows: int, n_columns: int) -> tuple[float, float]:
-    """Seconds, and the megabytes that a fit adds to a process that holds its table."""
+    """CPU seconds, and the megabytes that a fit adds to a process that holds its table."""
     rng, selector = np.random.default_rng(0), method.build(10, "classification", seed=0)
     X = rng.standard_normal((n_rows, n_columns))
     y = X[:, :5].sum(axis=1) + rng.standard_normal(n_rows) > 0
     with threadpool_limits(1):
         selector.fit(X[:40, :12].copy(), y[:40])  # loads the compiled code
         before = psutil.Process().memory_info().rss
-        seconds = seconds_of(lambda: selector.fit(X, y))
-    return seconds, max(0, peak_bytes() - before) / 1e6
+        started = time.process_time()
+        selector.fit(X, y)
+    return time.process_time() - started, max(0, peak_bytes() - before) / 1e6
 
 
 def draw(costs: dict[str, np.ndarray], path: Path) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.metrics import f1_score
+from sklearn.svm import SVC
 
 from featsift.baselines import Fisher
 from featsift.datasets import Dataset
@@ -11,6 +12,7 @@ from featsift.experiments.catalog import Catalog
 from featsift.experiments.errors import UsageError
 from featsift.experiments.evaluators import Evaluator, evaluate
 from featsift.experiments.protocols import Protocol
+from featsift.experiments.svm import BlockSVC
 from featsift.experiments.views import View
 
 CATALOG = Catalog()
@@ -61,6 +63,16 @@ def test_parameters_are_checked_and_only_changes_are_in_the_name(name):
     assert changed.variant.replace(" iterations=50", "") == f"{name} max_depth=2"
     with pytest.raises(UsageError, match="max_depth"):
         evaluator(name).with_params({"max_dept": 2}).check("classification")
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 7])
+@pytest.mark.parametrize("params", [{}, {"gamma": 2, "C": 5}, {"kernel": "poly"}, {"break_ties": True}])
+def test_our_svm_predicts_what_scikit_learns_does(n_classes, params, monkeypatch):
+    monkeypatch.setattr("featsift.experiments.svm._BLOCK_CELLS", 5000)
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((600, 4)), 3 * rng.integers(n_classes, size=200)  # noise, so votes often tie
+    ours, theirs = (kind(**params).fit(X[:200], y).predict(X) for kind in (BlockSVC, SVC))
+    np.testing.assert_array_equal(ours, theirs)
 
 
 def test_hidden_labels_reach_the_evaluator_but_not_the_selector():
