@@ -22,8 +22,11 @@ WIDTH = 7 * LINE
 #: A batch of the table larger than this is read again for each replayed step, and not kept.
 KEPT_BYTES = 8 << 20
 _COLUMNS_A_THREAD = 1 << 13
+# A batch is transposed this many columns at a time, while the next ones are fetched.
+_STRIP = 64
 
 load, prefetch, fill = of_width(WIDTH)
+_prefetch_line = of_width(LINE).prefetch
 
 
 def allocate(neurons: int, height: int) -> Floats:
@@ -78,9 +81,13 @@ class SparseTable:
 def _gather(X: Floats, rows: Indices, first: int, last: int, values: Floats) -> None:
     """Copy ``X[rows, first:last]`` into ``values``, transposed."""
     whole_rows, whole_columns = len(rows) // SIDE * SIDE, last - (last - first) % SIDE
-    for start in range(first, whole_columns, 256):
+    for start in range(first, whole_columns, _STRIP):
+        end = min(start + _STRIP, whole_columns)
         for lane in range(0, whole_rows, SIDE):
-            for column in range(start, min(start + 256, whole_columns), SIDE):
+            for row in range(lane, lane + SIDE):
+                for column in range(end, min(end + _STRIP, last), LINE):
+                    _prefetch_line(X, rows[row], column)
+            for column in range(start, end, SIDE):
                 transpose(X, rows, lane, column, values)
     for column in range(first, last):
         for lane in range(whole_rows if column < whole_columns else 0, len(rows)):

@@ -24,25 +24,25 @@ class Layer(Links):
         self._factors = np.zeros(self.n_inputs, dtype=np.float32), np.zeros(self.n_outputs, dtype=np.float32)
 
     def forward(self, inputs: Batch, sums: Floats) -> None:
-        def collect(span: slice) -> None:
-            kernels.collect(
-                inputs.values, starts[span.start : span.stop + 1], *grouped, self.state[0], sums[span]
-            )
+        in_cache = len(inputs.values) == self.n_inputs and inputs.values.nbytes <= batches.KEPT_BYTES
+        (self._collect if self._lasting and in_cache else self._scatter)(inputs, sums)
 
-        def scatter(span: slice) -> Floats:
+    def _collect(self, inputs: Batch, sums: Floats) -> None:
+        (starts, links, sources), weight = self.by_target, self.state[0]
+
+        def work(span: slice) -> None:
+            own = starts[span.start : span.stop + 1]
+            kernels.collect(inputs.values, own, links, sources, weight, sums[span])
+
+        spread(work, self.spans(self.n_outputs))
+
+    def _scatter(self, inputs: Batch, sums: Floats) -> None:
+        def work(span: slice) -> Floats:
             starts, part = self.leaving[span.start : span.stop + 1], allocate(*sums.shape)
             kernels.scatter(inputs.values, inputs.slots[span], starts, self.target, self.state[0], part)
             return part
 
-        if (
-            self._lasting
-            and len(inputs.values) == self.n_inputs
-            and inputs.values.nbytes <= batches.KEPT_BYTES
-        ):
-            starts, *grouped = self.by_target
-            spread(collect, self.spans(self.n_outputs))
-        else:
-            sums[:] = reduce(iadd, spread(scatter, self.spans(self.n_inputs)))
+        sums[:] = reduce(iadd, spread(work, self.spans(self.n_inputs)))
 
     def learn(self, inputs: Batch, errors: Floats, below: Floats, constants: tuple[Any, ...]) -> Floats:
         """Give ``below`` the inputs' gradients, and update the weights.

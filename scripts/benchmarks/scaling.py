@@ -38,6 +38,7 @@ SHORT |= {
     "stage_epochs": 2,
     "multiplier": 2,
 }
+SHORT |= {"step": 0.5}  # RFE, which by default refits once for each column
 #: The powers of the rows and of the columns in an algorithm's time, where they are not both 1.
 POWERS = {"ccm": (3, 1), "rfs": (1, 2), "frufs": (1, 2), "sans": (1, 2), "sefs": (1, 2), "asfs": (1, 2)}
 POWERS |= {"gfs_igrm": (2, 1)}
