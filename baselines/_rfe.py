@@ -49,17 +49,22 @@ class RFE(Selector):
         self.estimator = estimator
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        classify = self.task_ == "classification"
-        X, y = standardize(X), y if classify else standardize(y)
-        model = self.estimator
-        if model is None:
-            model = LinearSVC(dual=False) if classify else Ridge()
+        X, y = standardize(X), y if self.task_ == "classification" else standardize(y)
         order, left = np.arange(X.shape[1]), X.shape[1]
         while left > 1:
             survivors = np.sort(order[:left])
-            order[:left] = survivors[Ranking.by_score(_weights(clone(model).fit(X[:, survivors], y))).order]
+            model = self._model(len(X), left).fit(X[:, survivors], y)
+            order[:left] = survivors[Ranking.by_score(_weights(model)).order]
             left -= int(self.step) or max(1, int(self.step * left))
         return Ranking.by_position(order, X.shape[1])
+
+    def _model(self, n_rows: int, n_columns: int) -> Any:
+        if self.estimator is not None:
+            return clone(self.estimator)
+        if self.task_ == "regression":
+            return Ridge()
+        # Up to two rows a column, any classes can be told apart, and the primal solver barely converges.
+        return LinearSVC(dual=n_rows <= 2 * n_columns, random_state=0)
 
 
 def _weights(model: Any) -> Array:

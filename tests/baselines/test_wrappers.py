@@ -19,6 +19,12 @@ def test_rfe_equals_scikit_learns():
     assert RFE().fit(X, y).order_.tolist() == reference.ranking_.argsort().tolist()
 
 
+def test_rfe_on_a_wide_table_equals_the_primal_solvers():
+    X = np.random.default_rng(0).standard_normal((30, 40))
+    y, exact = X[:, 0] + X[:, 1] > 0, LinearSVC(dual=False, tol=1e-8, max_iter=100_000)
+    assert RFE().fit(X, y).order_.tolist() == RFE(estimator=exact).fit(X, y).order_.tolist()
+
+
 @pytest.mark.parametrize(
     ("step", "widths"), [(1, [*range(13, 1, -1)]), (5, [13, 8, 3]), (0.5, [13, 7, 4, 2])]
 )
