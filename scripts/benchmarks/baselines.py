@@ -15,7 +15,7 @@ from featsift.baselines import CMIM, LassoNet
 
 from .measure import Result, milliseconds_a_step, profile, seconds_of
 
-#: Rows, columns and the share of nonzero cells: like BASEHOCK, TOX_171 and Madelon at a quarter of their width.
+#: Rows, columns and share of nonzero cells: like BASEHOCK, TOX_171 and Madelon at a quarter of the width.
 TABLES = {"text": (1400, 1200, 0.015), "genes": (120, 1400, 1), "dense rows": (1800, 125, 1)}
 K, TEST_ROWS, SEEDS = 20, 2000, 3
 
@@ -53,9 +53,8 @@ def lassonet_paths(name: str, seed: int) -> tuple[float, ...]:
 def lassonet_ratio(name: str) -> float:
     with threadpool_limits(1):
         fast, plain, ours, theirs = np.mean([lassonet_paths(name, seed) for seed in range(SEEDS)], axis=0)
-    print(
-        f"  package {plain:.1f} s and {theirs:.1%}, ours {fast:.2f} s and {ours:.1%}: {plain / fast:.1f} times"
-    )
+    print(f"  package {plain:.1f} s, ours {fast:.2f} s, {plain / fast:.1f} times faster")
+    print(f"  SVM on the best {K}: package {theirs:.1%}, ours {ours:.1%}")
     return plain / fast
 
 
