@@ -22,7 +22,7 @@ ROWS, COLUMNS = 2000, 200
 FEWER_ROWS = {"ccm": 200}
 SIZES = {"base": (1, 1), "10 x the rows": (10, 1), "10 x the columns": (1, 10)}
 #: Trainings are short. Each method takes the parameters that it has.
-SHORT = {
+SHORT: dict[str, float] = {
     "epochs": 2,
     "steps": 20,
     "pretrain_steps": 20,
