@@ -25,6 +25,7 @@ ENVIRONMENT = {
 }
 
 _KEY, _STATE = "featsift.key", "featsift.state"
+_KEPT_STATES = 50
 _VIEW_SETTINGS = ("label_fraction", "labels_per_class", "unlabelled", "missing_rate")
 
 
@@ -77,11 +78,11 @@ class Tracker:
     def log(self, key: str, run: Run, entry: Entry | None, error: str | None) -> None:
         """Mirror a run that has ended. ``entry`` is None if its selection failed."""
         state = digest(entry and entry["evaluations"], error)
-        if self._states.get(key) == state:
+        if self._holds(key, state):
             return
         with self._lock:
             experiment = self._experiment(run.study)
-            if self._states.get(key) == state:
+            if self._holds(key, state):
                 return
             found = self._client.search_runs([experiment], f"tags.`{_KEY}` = '{key}'")
             started = round(1000 * (time.time() - (entry["seconds"] if entry else 0)))
@@ -95,8 +96,14 @@ class Tracker:
             elif "error" in mirror.data.tags:
                 self._client.delete_tag(run_id, "error")
             self._client.set_terminated(run_id, "FAILED" if error else "FINISHED", mirror.info.end_time)
-            self._client.set_tag(run_id, _STATE, state)  # last, so that a run cut short is logged again
-            self._states[key] = state
+            # Commands that share a selection each log their own trials. A failure and its repair start afresh.
+            earlier = "" if error or "error" in mirror.data.tags else mirror.data.tags.get(_STATE, "")
+            states = " ".join([*earlier.split()[-_KEPT_STATES:], state])
+            self._client.set_tag(run_id, _STATE, states)  # last, so that a run cut short is logged again
+            self._states[key] = states
+
+    def _holds(self, key: str, state: str) -> bool:
+        return state in (self._states.get(key) or "").split()
 
     def pages(self) -> dict[str, str]:
         """The address of each study's runs in the UI, whose front page is about language models."""

@@ -30,10 +30,10 @@ def stored(home):
 
 def test_a_finished_command_opens_mlflow_only_if_its_database_has_changed(home, monkeypatch):
     command = ["run", "method=fisher", "k=2"]
-    assert main(command) == 0
+    assert main(command) == main([*command, "evaluator=knn"]) == 0
     with monkeypatch.context() as patch:
         patch.delattr("mlflow.MlflowClient")
-        assert main(command) == 0
+        assert main(command) == main([*command, "evaluator=knn"]) == 0
     client, runs = tracked(home)
     client.delete_run(runs["fisher s0 digits"].info.run_id)
     assert main(command) == 0
