@@ -18,8 +18,8 @@ from featsift.experiments.methods import Method
 from .measure import Result, peak_bytes
 
 ROWS, COLUMNS = 2000, 200
-#: CCM's cube of 20,000 rows would take hours.
-FEWER_ROWS = {"ccm": 200}
+#: CCM costs the cube of the rows, and FRUFS fits a model for each column.
+FEWER_ROWS = {"ccm": 200, "frufs": 200}
 SIZES = {"base": (1, 1), "10 x the rows": (10, 1), "10 x the columns": (1, 10)}
 #: Trainings are short. Each method takes the parameters that it has.
 SHORT: dict[str, float] = {
