@@ -96,7 +96,7 @@ class Tracker:
             elif "error" in mirror.data.tags:
                 self._client.delete_tag(run_id, "error")
             self._client.set_terminated(run_id, "FAILED" if error else "FINISHED", mirror.info.end_time)
-            # Commands that share a selection each log their own trials. A failure and its repair start afresh.
+            # Commands that share a selection each log their trials. A failure and its repair start afresh.
             earlier = "" if error or "error" in mirror.data.tags else mirror.data.tags.get(_STATE, "")
             states = " ".join([*earlier.split()[-_KEPT_STATES:], state])
             self._client.set_tag(run_id, _STATE, states)  # last, so that a run cut short is logged again

@@ -185,7 +185,7 @@ def test_telemetry_is_off_by_default(home):
     script = (
         "from featsift.experiments.tracking import Tracker; from featsift.experiments.home import home\n"
         "import sys; assert 'mlflow' not in sys.modules\n"
-        "Tracker(home())\n"
+        "Tracker(home()).pages()\n"
         "import os; print(os.environ['MLFLOW_DISABLE_TELEMETRY'])"
     )
     environment = {name: value for name, value in os.environ.items() if name != "MLFLOW_DISABLE_TELEMETRY"}

@@ -113,7 +113,7 @@ def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
     standard = catalog.load("budget", "standard", Budget)
     assert not [method for rule in standard.cuts for method in rule.methods if method.startswith("gradenfs")]
     assert set(standard.dataset_seeds) <= set(catalog.options["dataset"])
-    assert standard.describe_cuts(methods["stg"], "usps") == ["epochs 30 instead of 100"]
+    assert standard.describe_cuts(methods["stg"], "mnist") == ["epochs 4 instead of 100"]
 
 
 def test_a_device_reaches_every_torch_method_and_no_other(sweep):
