@@ -19,4 +19,5 @@ class QS(SparseNetworkSelector):
     """
 
     def _read(self, readouts: Readouts) -> Ranking:
-        return Ranking.by_score(readouts["strength"], readouts["lot"])
+        early = self._early(readouts, "strength")
+        return Ranking.by_score(readouts["strength"] if early is None else early, readouts["lot"])

@@ -6,14 +6,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from featsift._base import Array, Selector
-from featsift._networks import check_hidden, check_loss, torch_device, training
+from featsift._base import Array, Readouts, StagedSelector
+from featsift._networks import check_at_epoch, check_hidden, check_loss, torch_device, training
 from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, SEED
 from featsift._ranking import Ranking
 from featsift.baselines._dense import Layer, Problem, mlp
 
 
-class STG(Selector):
+class STG(StagedSelector):
     """Rank columns by the mean mu of a noisy gate on each, trained with an MLP.
 
     Source: Yamada, Lindenbaum, Negahban and Kluger, "Feature Selection using Stochastic Gates", 2020, as
@@ -29,6 +29,8 @@ class STG(Selector):
         Weight of the penalty, which is the mean chance that a gate is open.
     sigma : float, default=0.5
     epochs : int, default=100
+    at_epoch : int or None, default=None
+        Rank from mu at the end of this epoch. In the harness, a sweep over it trains once.
     batch_size : int, default=100
     learning_rate : float, default=0.001
     weight_decay : float, default=0.001
@@ -49,11 +51,12 @@ class STG(Selector):
     """
 
     _parameter_constraints = {
-        **Selector._parameter_constraints,
+        **StagedSelector._parameter_constraints,
         "hidden": [list, tuple],
         "lam": NON_NEGATIVE,
         "sigma": POSITIVE,
         "epochs": COUNT,
+        "at_epoch": [*COUNT, None],
         "batch_size": COUNT,
         "learning_rate": POSITIVE,
         "weight_decay": NON_NEGATIVE,
@@ -69,6 +72,7 @@ class STG(Selector):
         lam: float = 0.5,
         sigma: float = 0.5,
         epochs: int = 100,
+        at_epoch: int | None = None,
         batch_size: int = 100,
         learning_rate: float = 0.001,
         weight_decay: float = 0.001,
@@ -81,6 +85,7 @@ class STG(Selector):
         self.lam = lam
         self.sigma = sigma
         self.epochs = epochs
+        self.at_epoch = at_epoch
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
@@ -90,12 +95,17 @@ class STG(Selector):
     def check_params(self) -> None:
         super().check_params()
         check_hidden(self.hidden)
+        check_at_epoch(self.at_epoch, self.epochs)
         torch_device(self.device)
 
     def _penalty(self, mu: Tensor) -> Tensor:
         return self.lam * torch.special.ndtr((mu + 0.5) / self.sigma).mean()
 
-    def _rank(self, X: Array, y: Array) -> Ranking:
+    def training_spec(self) -> dict[str, Any]:
+        params = {name: value for name, value in self.get_params().items() if name not in ("k", "at_epoch")}
+        return params | {"every_epoch": self.at_epoch is not None}
+
+    def _train(self, X: Array, y: Array) -> Readouts:
         problem = Problem.of(X, y, self.task_, self.device, self.random_state)
 
         def draw(n_inputs: int, n_outputs: int) -> Layer:
@@ -112,8 +122,9 @@ class STG(Selector):
         optimizer = torch.optim.Adam(
             parameters, self.learning_rate, weight_decay=self.weight_decay, fused=True
         )
+        means = []
         with training():
-            for _ in range(self.epochs):
+            for epoch in range(1, self.epochs + 1):
                 for rows in problem.shuffled(len(X)).split(self.batch_size):
                     gates = (mu + 0.5 + self.sigma * noise()).clamp(0, 1)
                     loss = problem.loss(mlp(layers, problem.X[rows] * gates), problem.y[rows])
@@ -121,6 +132,11 @@ class STG(Selector):
                     (loss + self._penalty(mu)).backward()
                     optimizer.step()
                 check_loss(loss.item(), self.learning_rate)
-        means = mu.detach().cpu().numpy()
+                if self.at_epoch or epoch == self.epochs:
+                    means.append(mu.detach().to("cpu", copy=True))
+        return {"mu": torch.stack(means).numpy()}
+
+    def _read(self, readouts: Readouts) -> Ranking:
+        means = readouts["mu"][(self.at_epoch or 0) - 1]
         self.gates_ = self._per_column((means + 0.5).clip(0, 1))
         return Ranking.by_score(means)

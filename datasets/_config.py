@@ -50,7 +50,8 @@ class DatasetConfig:
 
     ``provided_train`` says that the provider's training rows are that many at the top, and the rest its test
     rows. ``keep`` takes only the first so many rows of each of these two parts. ``sample`` takes part of a
-    table that has no provided split.
+    table that has no provided split. Generated data may say that its first ``relevant`` columns, and no
+    others, bear on the target.
     """
 
     name: str
@@ -64,3 +65,10 @@ class DatasetConfig:
     sample: Sample | None = None
     note: str | None = None
     credit: str = ""
+    domain: str = ""
+    relevant: int | None = None
+
+    @property
+    def rows(self) -> int:
+        """How many rows are used."""
+        return self.sample.rows if self.sample else sum(self.keep or self.shape[:1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -29,12 +30,20 @@ def config_errors() -> Iterator[None]:
         raise UsageError(f"{error}\n{cause}".strip()) from error
 
 
+def checked(values: dict[str, Any], schema: type[T]) -> T:
+    """A dataclass from a config's values, whose names and types must fit it."""
+    with config_errors():
+        return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), values)))
+
+
 class Catalog:
     """Our configs, and those of a user's folder with the same layout."""
 
     def __init__(self, user_folder: Path | None = None) -> None:
         self.user_folder, self._own = user_folder, Path(str(files("featsift.configs")))
         self.options = {group: _options(self._own / group) for group in GROUPS}
+        self._nodes: dict[str, Any] = {}
+        self._checked: dict[tuple[str, type], Any] = {}
         if user_folder is None:
             return
         if not user_folder.is_dir():
@@ -55,15 +64,20 @@ class Catalog:
     def load(self, group: str, name: str, schema: type[T]) -> T:
         """One option of a group, as a checked dataclass or as a ``dict``."""
         check_name(group, name, self.options[group])
-        folder, _, option = f"{group}/{name}".rpartition("/")
-        path = self._own / folder / f"{option}.yaml"
-        with config_errors():
-            # Composing takes 60 ms, which one of our own files that builds on no other can do without.
-            node = OmegaConf.load(path) if path.exists() else None
-            if node is None or "defaults" in node:
-                node = self.compose(None, [f"+{folder}='{option}'"])[group]
-            typed: Any = node if schema is dict else OmegaConf.merge(OmegaConf.structured(schema), node)
-            return cast(T, OmegaConf.to_object(typed))
+        if (key := f"{group}/{name}") not in self._nodes:
+            folder, _, option = key.rpartition("/")
+            path = self._own / f"{key}.yaml"
+            with config_errors():
+                # Composing takes 60 ms, which one of our own files that builds on no other can do without.
+                node = OmegaConf.load(path) if path.exists() else None
+                if node is None or "defaults" in node:
+                    node = OmegaConf.select(self.compose(None, [f"+{folder}@{group}='{option}'"]), group)
+                self._nodes[key] = OmegaConf.to_object(node)
+        if schema is dict:
+            return deepcopy(self._nodes[key])
+        if (key, schema) not in self._checked:
+            self._checked[key, schema] = checked(self._nodes[key], schema)
+        return self._checked[key, schema]
 
 
 def _options(folder: Path) -> list[str]:

@@ -46,7 +46,7 @@ def read_entry(run: Run, keys: Keys, store: Store) -> Entry | None:
         return None
     evaluations = [
         {"evaluator": trial.evaluator.variant, "seconds": round(meta["seconds"], 3)}
-        | {name: meta[name] for name in ("k", "metric", "validation", "test")}
+        | {name: meta[name] for name in ("k", "metric", "validation", "test", "details") if name in meta}
         for key, trial in keys.evaluations.items()
         if (meta := store.meta("evaluation", key))
     ]

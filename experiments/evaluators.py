@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 
 from featsift.datasets import Dataset
 from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.fingerprints import code_digest, module_digest
 from featsift.experiments.methods import import_class
 from featsift.experiments.protocols import Split
 
@@ -21,13 +22,17 @@ TASKS = ("classification", "regression")
 
 @dataclass(frozen=True)
 class Evaluator:
-    """A predictor for each task. Its name stands for ``settings``; ``params`` holds changes to them."""
+    """A predictor for each task. Its name stands for ``settings``; ``params`` holds changes to them.
+
+    A ``mirrored`` one misreads an order on purpose: it takes the column i from the end for the column i.
+    """
 
     name: str
     label: str
     targets: dict[str, str]
     params: dict[str, Any]
     settings: dict[str, Any] = field(default_factory=dict)
+    mirrored: bool = False
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
@@ -35,7 +40,8 @@ class Evaluator:
         if "name" not in params:
             raise UsageError(f"An evaluator's config needs a name, and has {', '.join(params)}.")
         name, targets = params.pop("name"), {task: params.pop(task) for task in TASKS if task in params}
-        return cls(name, params.pop("label", name), targets, params, params.pop("settings", {}))
+        label, settings = params.pop("label", name), params.pop("settings", {})
+        return cls(name, label, targets, params, settings, params.pop("mirrored", False))
 
     def with_params(self, params: dict[str, Any]) -> Self:
         return replace(self, params=self.params | params)
@@ -46,6 +52,13 @@ class Evaluator:
         # SVC has a random_state, but draws from it only to fit probabilities.
         draws = "random_state" in _parameters(kind) and not issubclass(kind, SVC)
         return {"random_state": seed} if draws else {}
+
+    def spec(self, task: str, seed: int) -> list[Any]:
+        """All that settles an evaluation, besides the rows and the columns."""
+        target = self.targets[task]
+        code = code_digest(import_class(target)) if target.startswith("featsift.") else None
+        params = self.seed(task, seed) | self.settings | self.params
+        return [target, params, self.mirrored, code, module_digest(__name__)]
 
     @property
     def variant(self) -> str:

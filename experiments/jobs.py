@@ -13,6 +13,7 @@ from featsift._pretrained import PretrainedSelector
 from featsift._threads import grant
 from featsift.experiments.evaluators import Evaluator, evaluate
 from featsift.experiments.fingerprints import code_digest
+from featsift.experiments.probes import Probe, Subject
 from featsift.experiments.runs import Run
 from featsift.experiments.store import Meta, Stage, Store
 from featsift.experiments.views import View, pretraining_seed
@@ -100,13 +101,24 @@ def _select(job: Job, store: Store, view: View) -> tuple[Meta, Readouts]:
 
 def _evaluate(job: Job, store: Store, view: View) -> tuple[Meta, Readouts]:
     assert job.evaluator and job.source
-    columns = store.arrays("selection", job.source)["order"][: job.k]
+    selection = store.arrays("selection", job.source)
+    columns = selection["order"][: job.k]
     if len(columns) < job.k:  # a sweep with a smaller K may have written a greedy method's picks since
         raise RuntimeError(f"The stored order has only {len(columns)} columns. Run the command again.")
     evaluator, task = job.evaluator, view.dataset.task
+    meta = {"class": evaluator.targets[task], "params": evaluator.settings | evaluator.params, "k": job.k}
+    if isinstance(evaluator, Probe):
+        training = (store.meta("selection", job.source) or {})["source"]
+        selector = job.run.method.build(job.k, task, job.run.seed)
+        subject = Subject(
+            view, selector, columns, selection["scores"], lambda: store.arrays("training", training)
+        )
+        unscored = {"metric": evaluator.name, "validation": None, "test": None}
+        return meta | unscored | {"details": evaluator.look(subject)}, {}
+    if evaluator.mirrored:
+        columns = view.dataset.X.shape[1] - 1 - columns
     predictor = evaluator.build(task, job.run.seed)
     scores, predictions = evaluate(predictor, view.dataset, view.evaluator_split, columns)
-    meta = {"class": evaluator.targets[task], "params": evaluator.settings | evaluator.params, "k": job.k}
     return meta | {"metric": job.run.protocol.metric_of(task), **scores}, predictions
 
 

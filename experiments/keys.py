@@ -5,7 +5,7 @@ from typing import Any, Self, cast
 
 from featsift._base import StagedSelector
 from featsift._pretrained import PretrainedSelector
-from featsift.experiments import evaluators, protocols, svm, views
+from featsift.experiments import protocols, views
 from featsift.experiments.fingerprints import code_digest, digest, module_digest
 from featsift.experiments.protocols import Protocol
 from featsift.experiments.runs import Run, Trial
@@ -38,11 +38,9 @@ class Keys:
                 del seen["draw"]
             training = digest(seen, _definer(kind, "_pretrain"), spec)
 
-        evaluations, code = {}, [module_digest(module.__name__) for module in (evaluators, svm)]
-        for trial in run.feasible:
-            evaluator = trial.evaluator
-            params = evaluator.seed(task, run.seed) | evaluator.settings | evaluator.params
-            evaluations[digest(selection, trial.k, evaluator.targets[task], params, code)] = trial
+        evaluations = {
+            digest(selection, trial.k, trial.evaluator.spec(task, run.seed)): trial for trial in run.feasible
+        }
         return cls(training, selection, evaluations)
 
 

@@ -1,7 +1,7 @@
 """Splitting rows. A split depends on dataset, protocol, seed and fold alone."""
 
-from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +40,9 @@ class Protocol:
     metric: str = "accuracy"
     #: This share of the dataset's rows keeps its label. They are training rows, as even by class as can be.
     label_fraction: float | None = None
-    #: If set, this decides instead of ``label_fraction``.
+    #: If set, this many rows keep their labels instead.
+    labelled: int | None = None
+    #: If set, this decides instead of either.
     labels_per_class: int | None = None
     #: At most this many rows are shown without a label.
     unlabelled: int | None = None
@@ -50,6 +52,10 @@ class Protocol:
     shared_pretraining_seed: int | None = None
     #: Whether the evaluator too has only the labelled rows, and not every training row with its label.
     strict_labels: bool = False
+    #: If set, a pretraining sees only these classes' rows. Classes count from 0, in sorted order.
+    pretraining_classes: list[int] | None = None
+    #: If set, only the test rows of these classes are scored.
+    scored_classes: list[int] | None = None
 
     def check(self) -> None:
         rules = [
@@ -60,7 +66,13 @@ class Protocol:
         ]
         if self.label_fraction is not None:
             rules.append(("label_fraction", 0 < self.label_fraction <= 1, "be above 0 and at most 1"))
-        least = {"folds": 2, "max_train_rows": 2, "labels_per_class": 1, "shared_pretraining_seed": 0}
+        least = {
+            "folds": 2,
+            "labelled": 2,
+            "max_train_rows": 2,
+            "labels_per_class": 1,
+            "shared_pretraining_seed": 0,
+        }
         for name, bound in (least | {"unlabelled": 0 if self.shared_pretraining_seed is None else 2}).items():
             if (value := getattr(self, name)) is not None:
                 rules.append((name, value >= bound, f"be at least {bound}"))
@@ -73,6 +85,15 @@ class Protocol:
     def spec(self) -> dict[str, Any]:
         """The name, and the settings that are not at their defaults."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+
+    def plain(self, n_rows: int) -> Self:
+        """Without the counts that change nothing on so many rows, so that equal runs are one run."""
+        usual = self.labelled == round((self.label_fraction or 0) * n_rows)
+        return replace(
+            self,
+            labelled=None if usual else self.labelled,
+            unlabelled=None if (self.unlabelled or 0) >= n_rows else self.unlabelled,
+        )
 
     def metric_of(self, task: str) -> str:
         return self.metric if task == "classification" else "mae"
@@ -92,11 +113,20 @@ class Protocol:
             else:
                 test = rows[: int(self.test_fraction * n_rows)]
             rest = rows[~np.isin(rows, test)]
+        if self.scored_classes is not None:
+            test = rows_of_classes(test, dataset, self.scored_classes, "scored_classes")
         held_out = max(1, round(self.validation_fraction * len(rest))) if self.validation_fraction else 0
         n_train = len(rest) - held_out
         if n_train < 2 or not len(test):
             raise UsageError(f"{n_rows} rows are too few for a training, a validation and a test part.")
         return Split(rest[:n_train][: self.max_train_rows], rest[n_train:], test)
+
+
+def rows_of_classes(rows: Rows, dataset: Dataset, classes: list[int], setting: str) -> Rows:
+    last = dataset.y.max()
+    if not classes or not all(0 <= each <= last for each in classes):
+        raise UsageError(f"protocol.{setting} must list classes from 0 to {last}, not {classes}.")
+    return rows[np.isin(dataset.y[rows], classes)]
 
 
 def _shuffle(strata: NDArray[Any], seed: int) -> Rows:

@@ -1,4 +1,4 @@
-"""The committed record: a JSON line for each run behind the tables in ``results/``."""
+"""The committed record: a JSON line for each run behind the exhibits in ``results/``."""
 
 import json
 from collections.abc import Iterable
@@ -35,8 +35,17 @@ class Record:
         return self.entries.get(run_identity(run))
 
     def add(self, entry: Entry, commit: str) -> None:
-        """Save an entry, in place of any earlier one of its run."""
-        self.entries[identity(entry)] = {"format": FORMAT, "commit": commit} | entry
+        """Save an entry. An earlier one of its run gains its evaluations, or is replaced if they disagree."""
+        earlier = self.entries.get(identity(entry))
+        if earlier and _agree(earlier, entry):
+            known = {(each["evaluator"], each["k"]) for each in earlier["evaluations"]}
+            added = [each for each in entry["evaluations"] if (each["evaluator"], each["k"]) not in known]
+            earlier["evaluations"] += added
+            earlier["order"] = (
+                max(earlier["order"], entry["order"], key=len) if _scores(entry) else earlier["order"]
+            )
+        else:
+            self.entries[identity(entry)] = {"format": FORMAT, "commit": commit} | entry
         self._save(entry["dataset"])
 
     def keep_only(self, runs: Iterable[Run]) -> None:
@@ -53,3 +62,13 @@ class Record:
             temporary.write_text(
                 "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries)
             )
+
+
+def _scores(entry: Entry) -> bool:
+    """Whether any evaluation rests on the entry's order. A probe's details stand on their own."""
+    return any("details" not in each for each in entry["evaluations"])
+
+
+def _agree(earlier: Entry, entry: Entry) -> bool:
+    same_order = all(old == new for old, new in zip(earlier["order"], entry["order"], strict=False))
+    return earlier["data"] == entry["data"] and (same_order or not _scores(entry))

@@ -38,13 +38,17 @@ def summarize(plan: Plan) -> str:
 
 
 def perform(
-    runs: list[Run], home: Path, workers: int | None = None, on_entry: Callable[[Entry], None] | None = None
+    runs: list[Run],
+    home: Path,
+    workers: int | None = None,
+    on_entry: Callable[[Entry], None] | None = None,
+    track: bool = True,
 ) -> Outcome:
-    """Compute what the store lacks of ``runs``, and mirror them all into MLflow."""
+    """Compute what the store lacks of ``runs``, and with ``track`` list them there and in MLflow."""
     store = Store(home)
     plan = make_plan(runs, store)
     say(summarize(plan))
-    collector = _Collector(store, home, on_entry)
+    collector = _Collector(store, home, on_entry, track)
 
     # The jobs that each run waits for, and the runs that wait for each job.
     awaited = [{keys.selection, *keys.evaluations} & plan.jobs.keys() for _, keys in plan.runs]
@@ -76,12 +80,14 @@ def perform(
 class _Collector:
     """Takes note of failed jobs and of runs that have ended."""
 
-    def __init__(self, store: Store, home: Path, on_entry: Callable[[Entry], None] | None) -> None:
+    def __init__(
+        self, store: Store, home: Path, on_entry: Callable[[Entry], None] | None, track: bool
+    ) -> None:
         self.store, self.home, self.on_entry = store, home, on_entry
         self.outcome = Outcome()
         self.errors: dict[str | None, str] = {}
         self.tracker: Tracker | None = None
-        self.tracking = True
+        self.tracking = self.named = track
 
     def fail(self, job: Job, error: BaseException) -> None:
         self.errors[job.key] = f"{job.label}: {type(error).__name__}: {error}"
@@ -97,7 +103,7 @@ class _Collector:
             # Stages are shared and carry no names. This says which study asked for them, and as what.
             stored = self.store.meta("run", key) or {"evaluations": {}}
             evaluations = {each: trial.evaluator.variant for each, trial in keys.evaluations.items()}
-            if not evaluations.keys() <= stored["evaluations"].keys():
+            if self.named and not evaluations.keys() <= stored["evaluations"].keys():
                 links = {"selection": keys.selection, "evaluations": stored["evaluations"] | evaluations}
                 self.store.write("run", key, describe(run) | {"study": run.study} | links, {})
             self.outcome.results.append((run, entry))

@@ -47,8 +47,9 @@ class Run:
     def _misfit(self) -> str | None:
         if self.dataset.task not in self.method.tags.tasks:
             return f"{self.method.name} does not do {self.dataset.task}"
-        if self.protocol.labels_per_class and self.dataset.task == "regression":
-            return f"protocol.labels_per_class is set, and {self.dataset.name} has no classes"
+        for setting in ("labels_per_class", "pretraining_classes", "scored_classes"):
+            if getattr(self.protocol, setting) is not None and self.dataset.task == "regression":
+                return f"protocol.{setting} is set, and {self.dataset.name} has no classes"
         return None
 
     @cached_property

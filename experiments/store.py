@@ -45,6 +45,9 @@ class Store:
     def path(self, kind: Kind, key: str) -> Path:
         return self.folder / kind / key[:2] / f"{key}.npz"
 
+    def keys(self, kind: Kind) -> list[str]:
+        return sorted(path.stem for path in (self.folder / kind).glob("*/*.npz"))
+
     def write(self, kind: Kind, key: str, meta: Meta, arrays: Mapping[str, NDArray[Any]]) -> None:
         if not self._marker.exists():
             with replacing(self._marker) as temporary:

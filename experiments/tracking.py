@@ -26,7 +26,8 @@ ENVIRONMENT = {
 
 _KEY, _STATE = "featsift.key", "featsift.state"
 _KEPT_STATES = 50
-_VIEW_SETTINGS = ("label_fraction", "labels_per_class", "unlabelled", "missing_rate")
+_VIEW_SETTINGS = {"label_fraction", "labelled", "labels_per_class", "unlabelled", "missing_rate"}
+_VIEW_SETTINGS |= {"pretraining_classes", "scored_classes"}
 
 
 def tracking_uri(home: Path) -> str:

@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 
 from featsift.datasets import Dataset, take_turns
 from featsift.experiments.errors import UsageError
-from featsift.experiments.protocols import Protocol, Rows, Split
+from featsift.experiments.protocols import Protocol, Rows, Split, rows_of_classes
 
 _LABELS, _UNLABELLED, _CELLS = range(1, 4)
 
 
 def hides_anything(protocol: Protocol) -> bool:
     """Whether the seed decides what the selector sees, even of a fixed split."""
-    return bool(protocol.label_fraction or protocol.labels_per_class or protocol.missing_rate)
+    return bool(
+        protocol.label_fraction or protocol.labelled or protocol.labels_per_class or protocol.missing_rate
+    )
 
 
 def pretraining_protocol(protocol: Protocol) -> Protocol:
@@ -26,10 +28,11 @@ def pretraining_protocol(protocol: Protocol) -> Protocol:
             "shared",
             unlabelled=protocol.unlabelled or protocol.max_train_rows,
             shared_pretraining_seed=protocol.shared_pretraining_seed,
+            pretraining_classes=protocol.pretraining_classes,
         )
-    protocol = replace(protocol, metric="accuracy", strict_labels=False)
+    protocol = replace(protocol, metric="accuracy", strict_labels=False, scored_classes=None)
     if protocol.unlabelled is None:
-        protocol = replace(protocol, label_fraction=None, labels_per_class=None)
+        protocol = replace(protocol, label_fraction=None, labelled=None, labels_per_class=None)
     return protocol
 
 
@@ -54,14 +57,14 @@ class View:
     def labelled(self) -> Rows:
         """The training rows whose labels the selector gets."""
         protocol, y = self.protocol, self.dataset.y
-        if not (protocol.label_fraction or protocol.labels_per_class):
+        if not (protocol.label_fraction or protocol.labelled or protocol.labels_per_class):
             return self.split.train
         rows = self._draw(_LABELS).permutation(self.split.train)
         if protocol.labels_per_class:
             return np.concatenate(
                 [rows[y[rows] == each][: protocol.labels_per_class] for each in np.unique(y)]
             )
-        count = round((protocol.label_fraction or 0) * len(y))
+        count = protocol.labelled or round((protocol.label_fraction or 0) * len(y))
         if count < 2:
             raise UsageError(
                 f"protocol.label_fraction={protocol.label_fraction} leaves {count} of {len(y)} rows labelled."
@@ -73,15 +76,19 @@ class View:
     def evaluator_split(self) -> Split:
         return self.split._replace(train=self.labelled) if self.protocol.strict_labels else self.split
 
+    @cached_property
+    def shown(self) -> Rows:
+        """The rows that the selector gets, with or without their labels."""
+        if self.protocol.shared_pretraining_seed is not None:
+            return np.union1d(self._shared_rows(), self.labelled)
+        train = self.split.train
+        others = self._draw(_UNLABELLED).permutation(train)
+        others = others[~np.isin(others, self.labelled)][: self.protocol.unlabelled]
+        return train[np.isin(train, self.labelled) | np.isin(train, others)]
+
     def selector_input(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """A table, and a target with NaN for each hidden label."""
-        if self.protocol.shared_pretraining_seed is None:
-            train = self.split.train
-            others = self._draw(_UNLABELLED).permutation(train)
-            others = others[~np.isin(others, self.labelled)][: self.protocol.unlabelled]
-            rows = train[np.isin(train, self.labelled) | np.isin(train, others)]
-        else:
-            rows = np.union1d(self._shared_rows(), self.labelled)
+        rows = self.shown
         X, y, known = self.dataset.X[rows], self.dataset.y[rows], np.isin(rows, self.labelled)
         if self.protocol.missing_rate:
             lost = self._draw(_CELLS).random(X.shape, dtype=np.float32) < self.protocol.missing_rate
@@ -90,9 +97,12 @@ class View:
 
     def pretraining_input(self) -> NDArray[Any]:
         """A shared pretraining sees whole cells, as in the G-FS paper. Any other sees the selector's."""
-        if self.protocol.shared_pretraining_seed is None:
-            return self.selector_input()[0]
-        return self.dataset.X[self._shared_rows()]
+        shared = self.protocol.shared_pretraining_seed is not None
+        rows = self._shared_rows() if shared else self.shown
+        X = self.dataset.X[rows] if shared else self.selector_input()[0]
+        if (classes := self.protocol.pretraining_classes) is None:
+            return X
+        return X[np.isin(rows, rows_of_classes(rows, self.dataset, classes, "pretraining_classes"))]
 
     def _shared_rows(self) -> Rows:
         shared = pretraining_protocol(self.protocol)

@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from featsift._gradenfs import GradEnFS
     from featsift._pretrained import PretrainedSelector
     from featsift._ranking import Ranking
+    from featsift.experiments.loading import load_results
 
-__all__ = ["GFS", "GradEnFS", "PretrainedSelector", "Ranking", "Selector", "StagedSelector"]
+__all__ = ["GFS", "GradEnFS", "PretrainedSelector", "Ranking", "Selector", "StagedSelector", "load_results"]
 
 # Names load on first use, so that the command line starts without scikit-learn.
 _HOMES = {
@@ -20,6 +21,7 @@ _HOMES = {
     "Ranking": "featsift._ranking",
     "Selector": "featsift._base",
     "StagedSelector": "featsift._base",
+    "load_results": "featsift.experiments.loading",
 }
 
 

@@ -7,6 +7,7 @@ from featsift._base import Readouts
 from featsift._params import NON_NEGATIVE
 from featsift._ranking import Ranking
 from featsift.sparse.selector import PAPER_BETAS, SparseNetworkSelector
+from featsift.sparse.training import Snapshots
 
 
 class GradEnFS(SparseNetworkSelector):
@@ -31,6 +32,8 @@ class GradEnFS(SparseNetworkSelector):
     alpha : float, default=0.3
         The fraction of each layer's links that an update replaces.
     epochs : int, default=100
+    at_epoch : int or None, default=None
+        Rank from the snapshot at the end of this epoch. In the harness, a sweep over it trains once.
     batch_size : int, default=100
     learning_rate : float, default=0.001
         Adam's rate.
@@ -91,6 +94,7 @@ class GradEnFS(SparseNetworkSelector):
         epsilon: float = 10,
         alpha: float = 0.3,
         epochs: int = 100,
+        at_epoch: int | None = None,
         batch_size: int = 100,
         learning_rate: float = 0.001,
         replay: int | None = None,
@@ -107,6 +111,7 @@ class GradEnFS(SparseNetworkSelector):
             epsilon=epsilon,
             alpha=alpha,
             epochs=epochs,
+            at_epoch=at_epoch,
             batch_size=batch_size,
             learning_rate=learning_rate,
             replay=replay,
@@ -121,6 +126,12 @@ class GradEnFS(SparseNetworkSelector):
     def _betas(self) -> list[float]:
         return sorted({*PAPER_BETAS, float(self.beta)})
 
+    def _snapshots(self) -> Snapshots:
+        usual = super()._snapshots()
+        return usual._replace(beta=float(self.beta)) if self.at_epoch else usual
+
     def _read(self, readouts: Readouts) -> Ranking:
         self.loss_curve_ = readouts["loss"]
-        return Ranking.by_score(readouts["importance"][self._betas().index(self.beta)], readouts["lot"])
+        early = self._early(readouts, "importance")
+        scores = readouts["importance"][self._betas().index(self.beta)] if early is None else early
+        return Ranking.by_score(scores, readouts["lot"])

@@ -33,6 +33,11 @@ def check_hidden(hidden: Sequence[int]) -> None:
         raise ValueError(f"hidden must list one or more positive layer widths, such as [100]. Got {hidden}.")
 
 
+def check_at_epoch(at_epoch: int | None, epochs: int) -> None:
+    if at_epoch is not None and at_epoch > epochs:
+        raise ValueError(f"at_epoch={at_epoch} lies past the training, which has epochs={epochs}.")
+
+
 def check_loss(loss: float, rate: float, name: str = "learning_rate") -> None:
     """Stop a training that has diverged."""
     if not np.isfinite(loss):

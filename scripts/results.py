@@ -1,4 +1,4 @@
-"""Complete the record in results/ and redraw its tables; with --draw-only, only redraw them."""
+"""Complete the record in results/, then draw all that it holds; with --draw-only, only draw."""
 
 import argparse
 import subprocess
@@ -6,41 +6,58 @@ import sys
 from pathlib import Path
 
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.entries import is_complete
-from featsift.experiments.exhibits.formats import write_table
+from featsift.experiments.claims.page import is_recorded, pages
 from featsift.experiments.exhibits.grid import Grid
-from featsift.experiments.exhibits.table import Table
+from featsift.experiments.exhibits.output import FIGURE_FORMATS, TABLE_FORMATS, write
+from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
+from featsift.experiments.progress import say
 from featsift.experiments.record import Record
-from featsift.experiments.runner import perform
-from featsift.experiments.runs import merge
+from featsift.experiments.recording import complete
 
 ROOT = Path(__file__).parents[1]
+RESULTS = ROOT / "results"
+
+
+def compute(grids: list[Grid], record: Record, jobs: int | None) -> list[str]:
+    commit = subprocess.check_output(["git", "describe", "--always", "--dirty"], cwd=ROOT, text=True).strip()
+    failures = []
+    for grid in grids:
+        say(grid.name)
+        failures += complete(record, grid.runs(), home(), jobs, commit)
+    return failures
+
+
+def draw(grids: dict[str, Grid], record: Record) -> None:
+    exhibits = {name: Exhibit(grid, record.find) for name, grid in grids.items()}
+    for name, exhibit in exhibits.items():
+        if is_recorded(exhibit):
+            write(exhibit, RESULTS)
+            continue
+        say(f"The record lacks {sum(result.missing for result in exhibit.results)} cells of {name}.")
+        for each in {*TABLE_FORMATS, *FIGURE_FORMATS}:
+            (RESULTS / f"{name}.{each}").unlink(missing_ok=True)
+    for name, content in pages(exhibits).items():
+        (RESULTS / name).write_bytes(content.encode())
+    say(f"Wrote {RESULTS / 'README.md'}")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    catalog, parser = Catalog(), argparse.ArgumentParser(description=__doc__)
+    names = catalog.options["exhibit"]
     parser.add_argument("--draw-only", action="store_true")
     parser.add_argument("--jobs", type=int)
-    parser.add_argument("--methods", nargs="+", help="compute only these methods' runs for now")
-    parser.add_argument("--datasets", nargs="+", help="compute only these datasets' runs for now")
+    parser.add_argument(
+        "--exhibits", nargs="+", choices=names, metavar="ID", help="compute only these, in order"
+    )
     args = parser.parse_args()
 
-    catalog, record, failures = Catalog(), Record(ROOT / "results"), []
-    grids = [Grid(catalog, name) for name in catalog.options["exhibit"]]
+    grids, record, failures = {name: Grid(catalog, name) for name in names}, Record(RESULTS), []
     if not args.draw_only:
-        runs = merge(run for grid in grids for cell in grid.cells for run in cell.runs)
-        due = [run for run in runs if not is_complete(record.find(run), run)]
-        due = [run for run in due if not args.methods or run.method.name in args.methods]
-        due = [run for run in due if not args.datasets or run.dataset.name in args.datasets]
-        commit = subprocess.check_output(
-            ["git", "describe", "--always", "--dirty"], cwd=ROOT, text=True
-        ).strip()
-        failures = perform(due, home(), args.jobs, lambda entry: record.add(entry, commit)).failures
-        if not failures:
-            record.keep_only(runs)
-    for grid in grids:
-        print(*write_table(Table(grid, record.find), ROOT / "results"), sep="\n")
+        failures = compute([grids[name] for name in args.exhibits or names], record, args.jobs)
+        if not (failures or args.exhibits):
+            record.keep_only(run for grid in grids.values() for run in grid.runs())
+    draw(grids, record)
     return 1 if failures else 0
 
 

@@ -6,7 +6,7 @@ settings:
   - methods: [lassonet]
     params: {hidden: [1000]}
   - methods: [gradenfs_batch, gradenfs_epoch, gradenfs_released, qs]
-    datasets: [madelon]
+    datasets: [madelon, noisy_10, noisy_20, noisy_30, noisy_40, noisy_50]
     params: {epsilon: 1}
   - methods: [gradenfs_batch, gradenfs_epoch, gradenfs_released, qs, stg]
     datasets: [prostate_ge, tox_171]

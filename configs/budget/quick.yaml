@@ -40,3 +40,8 @@ cuts:
     params: {n_estimators: 20, learning_rate: 0.2}
   - evaluators: [catboost]
     params: {iterations: 30, border_count: 16}
+  - evaluators: [set_mlp]
+    params: {epochs: 5}
+grids:
+  - exhibits: [gfs/text_scalability]
+    set: {method.pretrain_steps: 200}

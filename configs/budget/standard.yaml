@@ -48,3 +48,24 @@ cuts:
   - evaluators: [catboost]
     datasets: [cifar10, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel, gas, optdigits]
     params: {iterations: 200, border_count: 32}
+grids:
+  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig2, gradenfs/fig4, gradenfs/fig5, gradenfs/fig6,
+               gradenfs/fig7, gradenfs/fig10, gradenfs/fig11,
+               gfs/fig4, gfs/fig5, gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA7, gfs/tableA10, gfs/text_scalability]
+    seeds: 3
+  # With all their rows, USPS and MNIST would cost twice as much as the other seven together.
+  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig5, gradenfs/fig6, gradenfs/fig7, gradenfs/fig10,
+               gradenfs/fig11]
+    datasets: [usps, mnist]
+    set: {protocol.max_train_rows: 3000}
+  - {exhibits: [gradenfs/table8], datasets: [usps, mnist], seeds: 5}
+  - {exhibits: [gradenfs/fig7], skip_points: ['20', '50', '70', '100', '150', '200', '0.5', '0.7']}
+  - {exhibits: [gradenfs/fig7], datasets: [basehock, pcmac, madelon, usps, mnist], skip_points: [dense]}
+  # An SVM on all of MNIST takes half a minute, and several minutes on columns that tell little.
+  - {exhibits: [gradenfs/fig8], datasets: [mnist], seeds: 3, skip_k: [75, 150, 200]}
+  - {exhibits: [gradenfs/misread-ranks], datasets: [mnist], set: {protocol.max_train_rows: 10000}}
+  - {exhibits: [gfs/fig4], skip_points: ['20', '100', '1000', '3000', '4000']}
+  - {exhibits: [gfs/figA3], skip_points: ['20', '100', '400', '1200', '1600']}
+  - exhibits: [gfs/text_scalability]
+    points: ['9,298 rows in batches of 500']
+    set: {method.pretrain_steps: 10000}

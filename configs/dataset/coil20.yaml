@@ -3,6 +3,7 @@ label: COIL20
 task: classification
 shape: [1440, 1024]
 classes: 20
+domain: images
 credit: Nene, Nayar and Murase; collected by Li et al. 2018 (scikit-feature)
 copies:
   - format: mat

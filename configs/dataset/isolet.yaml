@@ -3,6 +3,7 @@ label: Isolet
 task: classification
 shape: [1560, 617]
 classes: 26
+domain: speech
 credit: Ron Cole and Mark Fanty; collected by Li et al. 2018 (scikit-feature)
 copies:
   - format: mat

@@ -4,6 +4,7 @@ task: classification
 shape: [2600, 500]
 classes: 2
 provided_train: 2000
+domain: artificial
 credit: Isabelle Guyon (NIPS 2003 challenge); collected by Li et al. 2018 (scikit-feature)
 copies:
   - format: mat

@@ -4,6 +4,7 @@ task: classification
 shape: [70000, 784]
 classes: 10
 provided_train: 60000
+domain: digits
 credit: LeCun, Cortes and Burges
 copies:
   - format: idx

@@ -3,6 +3,7 @@ label: PCMAC
 task: classification
 shape: [1943, 3289]
 classes: 2
+domain: text
 credit: Ken Lang (20 Newsgroups); collected by Li et al. 2018 (scikit-feature)
 copies:
   - format: mat

@@ -3,6 +3,7 @@ label: Prostate_GE
 task: classification
 shape: [102, 5966]
 classes: 2
+domain: biological
 credit: Singh et al. 2002; collected by Li et al. 2018 (scikit-feature)
 copies:
   - format: mat

@@ -3,6 +3,7 @@ label: TOX_171
 task: classification
 shape: [171, 5748]
 classes: 4
+domain: biological
 credit: Original study not identified; collected by Li et al. 2018 (scikit-feature)
 copies:
   - format: mat

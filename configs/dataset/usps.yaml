@@ -3,6 +3,7 @@ label: USPS
 task: classification
 shape: [9298, 256]
 classes: 10
+domain: digits
 credit: J. J. Hull 1994; LeCun et al. 1990
 copies:
   - format: mat

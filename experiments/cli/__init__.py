@@ -3,7 +3,7 @@
 import argparse
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -22,6 +22,15 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)
+
+
+def _size(least: float, most: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= float(text) <= most:
+            raise argparse.ArgumentTypeError(f"{text} is not from {least} to {most}")
+        return float(text)
+
+    return number
 
 
 def _names(text: str) -> list[str]:
@@ -49,16 +58,35 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1")
     run.add_argument("--cfg", nargs="?", const="job", choices=["job"], help="print the config, and stop")
 
-    reproduce = commands.add_parser("reproduce", parents=[work], help="compute and draw a paper's table")
-    reproduce.add_argument("exhibit", help="such as gradenfs/table2")
-    reproduce.add_argument("--budget", default="standard", help="quick, standard (the default) or paper")
-    reproduce.add_argument("--datasets", type=_names, metavar="A,B", help="in place of the exhibit's")
-    reproduce.add_argument("--methods", type=_names, metavar="A,B", help="in place of the exhibit's")
-    reproduce.add_argument("--seeds", type=_count, metavar="N", help="use the seeds 0 to N-1")
-    reproduce.add_argument("--device", default="cpu", help="where the torch methods run, such as cuda")
+    grid = argparse.ArgumentParser(add_help=False)
+    grid.add_argument("exhibit", help="such as gradenfs/table2, or the path of your own YAML file")
+    grid.add_argument("--budget", default="standard", help="quick, standard (the default) or paper")
+    grid.add_argument("--datasets", type=_names, metavar="A,B", help="in place of the exhibit's")
+    grid.add_argument("--methods", type=_names, metavar="A,B", help="in place of the exhibit's")
+    grid.add_argument("--seeds", type=_count, metavar="N", help="use the seeds 0 to N-1")
+    grid.add_argument("--device", default="cpu", help="where the torch methods run, such as cuda")
+
+    reproduce = commands.add_parser(
+        "reproduce", parents=[grid, work], help="compute and draw a table or figure"
+    )
     reproduce.add_argument(
         "--from-record", action="store_true", help="borrow cells from the committed record"
     )
+
+    plot = commands.add_parser(
+        "plot", parents=[grid, configs], help="draw a table or figure, computing nothing"
+    )
+    plot.add_argument(
+        "--source", choices=["store", "record"], help="default: your store, and the record for the rest"
+    )
+    plot.add_argument(
+        "--format", type=_names, metavar="A,B", help="pdf, png, svg, md or csv; for a table md, tex or csv"
+    )
+    plot.add_argument("--width", type=_size(1, 50), metavar="INCHES", help="a column is 3.4, and a page 7")
+    plot.add_argument("--height", type=_size(0.5, 50), metavar="INCHES")
+    plot.add_argument("--font", metavar="NAME", help="such as STIXGeneral, which is like Times")
+    plot.add_argument("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
+    plot.add_argument("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
 
     listing = commands.add_parser("list", parents=[configs], help="show the methods, datasets and exhibits")
     listing.add_argument("group", nargs="?", help="only this group, such as method")

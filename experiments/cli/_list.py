@@ -5,6 +5,7 @@ from argparse import Namespace
 from featsift.datasets import DatasetConfig
 from featsift.experiments.catalog import GROUPS, Catalog
 from featsift.experiments.errors import check_name
+from featsift.experiments.exhibits.config import load_exhibit
 from featsift.experiments.methods import Method
 
 
@@ -17,16 +18,18 @@ def main(args: Namespace) -> int:
     for group in groups:
         print(f"{group}:")
         for name in catalog.options[group]:
-            print(f"  {name:20}{_describe(catalog, group, name, detailed=bool(args.group))}".rstrip())
+            print(f"  {name:24}{_describe(catalog, group, name, detailed=bool(args.group))}".rstrip())
     return 0
 
 
 def _describe(catalog: Catalog, group: str, name: str, detailed: bool) -> str:
     if group == "dataset":
         dataset = catalog.load(group, name, DatasetConfig)
-        rows = dataset.sample.rows if dataset.sample else sum(dataset.keep or dataset.shape[:1])
         kind = f"{dataset.classes} classes" if dataset.classes else dataset.task
-        return f"{rows} x {dataset.shape[1]}, {kind}" + (f". {dataset.credit}" if detailed else "")
+        return f"{dataset.rows} x {dataset.shape[1]}, {kind}" + (f". {dataset.credit}" if detailed else "")
+    if group == "exhibit":
+        exhibit = load_exhibit(catalog, name)
+        return exhibit.title + (f" ({exhibit.evaluator})" if exhibit.measures == ["test"] else "")
     config = catalog.load(group, name, dict)
     if group == "method" and detailed:
         method = Method.from_config(config)
@@ -34,7 +37,5 @@ def _describe(catalog: Catalog, group: str, name: str, detailed: bool) -> str:
             key: value for key, value in (method.defaults | method.params).items() if key not in ("k", "task")
         }
         listed = " ".join(f"{key}={value}" for key, value in params.items())
-        return f"{method.label}; {' and '.join(method.tags.tasks)}\n{'':22}{listed}"
-    if group == "exhibit":
-        return f"{config.get('title')} ({config.get('evaluator')})"
+        return f"{method.label}; {' and '.join(method.tags.tasks)}\n{'':26}{listed}"
     return config.get("label", "")

@@ -1,1 +1,1 @@
-"""The tables of the papers, as functions of stored results."""
+"""The tables and figures of the papers, as functions of stored results."""

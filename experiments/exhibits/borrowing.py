@@ -1,25 +1,35 @@
-"""Choosing the cells that ``--from-record`` takes from the committed record."""
+"""Choosing the cells that are taken from the committed record."""
+
+from collections.abc import Sequence
 
 from featsift import datasets
-from featsift.experiments.entries import is_complete, read_entry
-from featsift.experiments.exhibits.grid import Grid
+from featsift.experiments.entries import Entry, is_complete, read_entry
+from featsift.experiments.exhibits.grid import Cell
 from featsift.experiments.planner import make_plan
 from featsift.experiments.record import Record
+from featsift.experiments.runs import Run
 from featsift.experiments.store import Store
 
 
-def borrowable(grid: Grid, record: Record, store: Store) -> set[tuple[str, str]]:
-    """The cells that the record has whole and the store has not. A cell never mixes the two."""
-    recorded = [
-        cell
-        for cell in grid.cells
-        if cell.runs[0].feasible and all(is_complete(record.find(run), run) for run in cell.runs)
-    ]
+def stored_entries(cells: Sequence[Cell], store: Store) -> dict[int, Entry | None]:
+    """What the store holds of each of the cells' runs, by the run's ``id``."""
     # The store is keyed by the data's content, so it can be asked only about data that is here.
-    local = [run for cell in recorded for run in cell.runs if datasets.locate(run.dataset)]
-    stored = {
-        id(run)
-        for run, keys in make_plan(local, store).runs
-        if is_complete(read_entry(run, keys, store), run)
+    configs = {run.dataset.name: run.dataset for cell in cells for run in cell.runs}
+    here = {name for name, config in configs.items() if store.folder.exists() and datasets.locate(config)}
+    runs = {id(run): run for cell in cells for run in cell.runs if run.dataset.name in here}
+    plan = make_plan(list(runs.values()), store, download=False)
+    return {id(run): read_entry(run, keys, store) for run, keys in plan.runs}
+
+
+def borrowable(cells: Sequence[Cell], record: Record, stored: dict[int, Entry | None]) -> set[Cell]:
+    """The cells that the record has whole and the store has not. A cell never mixes the two."""
+
+    def has(entry: Entry | None, run: Run) -> bool:
+        return bool(run.feasible) and is_complete(entry, run)
+
+    return {
+        cell
+        for cell in cells
+        if all(has(record.find(run), run) for run in cell.runs)
+        and not all(has(stored.get(id(run)), run) for run in cell.runs)
     }
-    return {cell.place for cell in recorded if not all(id(run) in stored for run in cell.runs)}

@@ -2,13 +2,10 @@
 
 import re
 from collections.abc import Callable
-from math import floor, log10
-from pathlib import Path
 
 import pandas as pd
 
-from featsift.experiments.exhibits.table import Result, Table
-from featsift.experiments.store import replacing
+from featsift.experiments.exhibits.table import Box, Table
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -19,6 +16,9 @@ _LATEX = {
     "|": r"\textbar{}",
     "±": r"$\pm$",
     "[": "{[}",
+    "ε": r"$\epsilon$",
+    "α": r"$\alpha$",  # noqa: RUF001
+    "β": r"$\beta$",
     "*": "{*}",
 } | {character: "\\" + character for character in "&%$#_{}"}
 
@@ -27,127 +27,93 @@ def _latex(text: str) -> str:
     return text.translate(str.maketrans(_LATEX))
 
 
-def _markdown(text: str) -> str:
+def markdown(text: str) -> str:
     # An underscore inside a word is already plain.
     return re.sub(r"([\\`*<|]|\](?=\()|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
 
 
-def _decimals(result: Result, value: float) -> int:
-    """One for a percentage. An error has no fixed scale, and gets three significant digits."""
-    if result.cell.dataset.task == "classification" or not value:
-        return 1
-    return max(0, 2 - floor(log10(value)))
+def _cells(
+    table: Table, escape: Callable[[str], str], mark: str, ranks: tuple[str, str]
+) -> Callable[[list[Box]], list[str]]:
+    """A function that writes a line's boxes. ``mark`` formats footnotes, and ``ranks`` the two best."""
 
+    def write(box: Box) -> str:
+        listed = ",".join(map(str, sorted(table.footnotes[note] for note in box.notes)))
+        return ("{}", *ranks)[box.rank].format(escape(box.text)) + (mark.format(listed) if listed else "")
 
-def _ours(result: Result) -> str:
-    if result.mean is None:
-        return "n/a"
-    places = _decimals(result, result.mean)
-    return f"{result.mean:.{places}f}" + ("" if result.std is None else f" ± {result.std:.{places}f}")
-
-
-def _theirs(result: Result) -> str:
-    value = result.published_mean
-    return "" if value is None else f"({value:.{2 if value == round(value, 2) else 3}f})"
-
-
-def _layout(table: Table, escape: Callable[[str], str], mark: str) -> tuple[list[str], list[list[list[str]]]]:
-    """The header, and for each method a line of our figures and a line of published ones.
-
-    ``mark`` formats footnote numbers. A note that holds for a whole row or column is marked at its head.
-    """
-    numbers, grid = table.footnotes(), table.grid
-    rows = [table.row(method.name) for method in grid.methods]
-
-    def common(results: list[Result]) -> set[str]:
-        filled = [result for result in results if result.scores] or results
-        return set.intersection(*(set(result.notes) for result in filled))
-
-    def marked(text: str, notes: set[str]) -> str:
-        listed = ",".join(map(str, sorted(numbers[note] for note in notes)))
-        return escape(text) + (mark.format(listed) if notes else "")
-
-    by_column = [common(list(column)) if len(rows) > 1 else set() for column in zip(*rows, strict=True)]
-    header = [
-        "Method",
-        *(marked(table.heading(each), notes) for each, notes in zip(grid.datasets, by_column, strict=True)),
-    ]
-    body = []
-    for method, row in zip(grid.methods, rows, strict=True):
-        by_row = common(row) - set.union(*by_column)
-        ours = [
-            marked(_ours(result), set(result.notes) - by_row - notes)
-            for result, notes in zip(row, by_column, strict=True)
-        ]
-        body.append([[marked(method.label, by_row), *ours], ["", *map(_theirs, row)]])
-    return header, body
+    return lambda line: list(map(write, line))
 
 
 def as_markdown(table: Table) -> str:
-    header, body = _layout(table, _markdown, "<sup>[{}]</sup>")
-    rows = [header, ["---", *["---:"] * (len(header) - 1)]]
-    rows += [["<br>".join(filter(None, pair)) for pair in zip(*lines, strict=True)] for lines in body]
+    write = _cells(table, markdown, "<sup>[{}]</sup>", ("**{}**", "*{}*"))
+    rows = [write(table.header), ["---"] * table.stubs + ["---:"] * (len(table.header) - table.stubs)]
+    rows += [
+        [
+            "<br>".join(filter(None, [ours, box.published]))
+            for ours, box in zip(write(line), line, strict=True)
+        ]
+        for line in table.rows
+    ]
     blocks = [
-        _markdown(table.caption()),
+        markdown(table.caption) + " The best is bold, and the second best italic." * table.ranked,
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
-        "\n".join(f"{number}. {_markdown(note)}" for note, number in table.footnotes().items()),
-        "\n".join(f"- {_markdown(note)}" for note in table.grid.config.notes),
+        "\n".join(f"{number}. {markdown(note)}" for note, number in table.footnotes.items()),
+        bullets(table.notes),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+def bullets(notes: list[str]) -> str:
+    return "\n".join(f"- {markdown(note)}" for note in notes)
+
+
 def as_latex(table: Table) -> str:
-    header, body = _layout(table, _latex, r"\textsuperscript{{[{}]}}")
+    write = _cells(table, _latex, r"\textsuperscript{{[{}]}}", (r"\textbf{{{}}}", r"\underline{{{}}}"))
     rows = []
-    for ours, theirs in body:
-        rows.append(" & ".join(ours) + r" \\")
-        if any(theirs):
-            rows.append(" & ".join(cell and rf"\footnotesize{cell}" for cell in theirs) + r" \\[2pt]")
-    notes = [rf"\textsuperscript{{[{number}]}}{_latex(note)}" for note, number in table.footnotes().items()]
+    for line in table.rows:
+        rows.append(" & ".join(write(line)) + r" \\")
+        if any(box.published for box in line):
+            rows.append(
+                " & ".join(box.published and rf"\footnotesize{box.published}" for box in line) + r" \\[2pt]"
+            )
+    notes = [rf"\textsuperscript{{[{number}]}}{_latex(note)}" for note, number in table.footnotes.items()]
+    legend = " The best is bold, and the second best underlined." * table.ranked
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table*}",
         r"\centering",
-        rf"\caption{{{_latex(table.caption())}}}",
+        rf"\caption{{{_latex(table.caption)}{legend}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{l{'c' * (len(header) - 1)}}}",
+        rf"\begin{{tabular}}{{{'l' * table.stubs}{'c' * (len(table.header) - table.stubs)}}}",
         r"\toprule",
-        " & ".join(header) + r" \\",
+        " & ".join(write(table.header)) + r" \\",
         r"\midrule",
         *rows,
         r"\bottomrule",
         r"\end{tabular}}",
         r"\par\smallskip\parbox{\linewidth}{\footnotesize",
         *notes,
-        *map(_latex, table.grid.config.notes),
+        *map(_latex, table.notes),
         "}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def as_csv(table: Table) -> str:
+def as_csv(frame: pd.DataFrame) -> str:
     # A leading apostrophe keeps a spreadsheet from running a name as a formula.
-    return (
-        table.frame().replace(r"^([=+\-@\t\r])", r"'\1", regex=True).to_csv(index=False, lineterminator="\n")
-    )
+    safe = frame.round(4).replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    return safe.to_csv(index=False, lineterminator="\n")
 
 
 def as_text(table: Table) -> str:
-    header, body = _layout(table, str, " [{}]")
-    rows = [line for lines in body for line in lines if any(line)]
-    frame = pd.DataFrame([row[1:] for row in rows], index=[row[0] for row in rows], columns=header[1:])
-    notes = [f"[{number}] {note}" for note, number in table.footnotes().items()]
-    return "\n".join([table.caption(), "", frame.to_string(), "", *notes, *table.grid.config.notes])
-
-
-FORMATS = {".md": as_markdown, ".tex": as_latex, ".csv": as_csv}
-
-
-def write_table(table: Table, folder: Path) -> list[Path]:
-    """Write every format below ``folder``, and return the paths."""
-    paths = [folder / f"{table.grid.name}{suffix}" for suffix in FORMATS]
-    for path, render in zip(paths, FORMATS.values(), strict=True):
-        with replacing(path) as temporary:
-            temporary.write_text(render(table), encoding="utf-8", newline="\n")
-    return paths
+    write, rows = _cells(table, str, " [{}]", ("{}", "{}")), []
+    for line in table.rows:
+        rows += [write(line)] + [[box.published for box in line]] * any(box.published for box in line)
+    frame = pd.DataFrame(
+        [row[table.stubs :] for row in rows],
+        index=["  ".join(row[: table.stubs]) for row in rows],
+        columns=write(table.header)[table.stubs :],
+    )
+    notes = [f"[{number}] {note}" for note, number in table.footnotes.items()]
+    return "\n".join([table.caption, "", frame.to_string(), "", *notes, *table.notes])

@@ -1,53 +1,43 @@
-"""An exhibit's config, and the grid of cells that it asks for."""
+"""The grid of cells that an exhibit asks for, and the runs behind each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
 
 from featsift.datasets import DatasetConfig
 from featsift.experiments.budgets import Budget
-from featsift.experiments.catalog import Catalog
+from featsift.experiments.catalog import Catalog, checked
+from featsift.experiments.errors import UsageError
 from featsift.experiments.evaluators import Evaluator
+from featsift.experiments.exhibits.config import Point, Sweep, is_file, load_exhibit
+from featsift.experiments.exhibits.measures import Measure, find_measure
 from featsift.experiments.methods import Method
+from featsift.experiments.probes import PROBES, Probe
 from featsift.experiments.protocols import Protocol
-from featsift.experiments.runs import Run, Trial
+from featsift.experiments.runs import Run, Trial, merge
+
+_SECTIONS = ("method", "protocol", "evaluator")
 
 
-@dataclass
-class ExhibitConfig:
-    """A table of methods by datasets.
-
-    ``substitutes`` gives a method another dataset for a column. ``published`` names the paper's table to
-    compare with, if it is not the exhibit's namesake, and ``published_as`` a method's name in it.
-    ``ids`` gives the paper's id of each method or dataset config that goes by another name here.
-    """
-
-    title: str
-    protocol: str
-    evaluator: str
-    seeds: int
-    k: int
-    datasets: list[str]
-    methods: list[str]
-    dataset_k: dict[str, int] = field(default_factory=dict)
-    substitutes: dict[str, dict[str, str]] = field(default_factory=dict)
-    published: str | None = None
-    published_as: dict[str, str] = field(default_factory=dict)
-    ids: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cell:
-    """One method under one column's dataset: a run for each seed, and how the budget cut them."""
+    """One figure of an exhibit, with a run for each seed.
+
+    ``method`` and ``dataset`` say where it stands; its runs may have a substitute for either. ``cuts`` are
+    the budget's to the method's training, and ``other_cuts`` a sentence for each of its others.
+    """
 
     method: Method
     dataset: DatasetConfig
+    sweep: Sweep
+    point: Point
+    k: int
+    measure: Measure
     runs: list[Run]
     cuts: list[str]
-
-    @property
-    def place(self) -> tuple[str, str]:
-        return self.method.name, self.dataset.name
+    other_cuts: list[str]
 
 
 class Grid:
@@ -63,15 +53,14 @@ class Grid:
         seeds: int | None = None,
         device: str = "cpu",
     ) -> None:
-        self.name = name
-        self.config = config = catalog.load("exhibit", name, ExhibitConfig)
-        self.paper, _, self.table = name.rpartition("/")
+        self.config = config = load_exhibit(catalog, name)
+        self.name, self._catalog, self._device = Path(name).stem if is_file(name) else name, catalog, device
+        self.paper, _, self.table = self.name.rpartition("/")
         self.budget = catalog.load("budget", budget, Budget)
-        self.protocol = self.budget.fit_protocol(catalog.load("protocol", config.protocol, Protocol))
-        self.evaluator = Evaluator.from_config(catalog.load("evaluator", config.evaluator, dict))
+        self.measures = [find_measure(each) for each in config.measures]
         configs = {published: ours for ours, published in config.ids.items()}
         self.methods = [
-            Method.from_config(catalog.load("method", each, dict)).on(device)
+            self._method(each)
             for each in dict.fromkeys(configs.get(name, name) for name in methods or config.methods)
         ]
         self.datasets = [
@@ -79,11 +68,19 @@ class Grid:
             for each in dict.fromkeys(configs.get(name, name) for name in datasets or config.datasets)
         ]
         self.seeds = {
-            each.name: seeds or self.budget.fit_seeds(config.seeds, each.name) for each in self.datasets
+            each.name: seeds or self.budget.fit_seeds(config.seeds, self.name, each.name)
+            for each in self.datasets
         }
-        self.cells = [
-            self._cell(catalog, method, column) for column in self.datasets for method in self.methods
-        ]
+        #: The points that the budget leaves out, with the labels of the datasets where it does.
+        self.left_out: dict[str, list[str]] = {}
+        self.cells = [cell for dataset in self.datasets for cell in self._cells(dataset)]
+        if not self.cells:
+            raise UsageError(f"Exhibit {self.name} has no setting for these methods.")
+
+    def runs(self, cells: Sequence[Cell] | None = None) -> list[Run]:
+        """What must be computed for some cells, or for all."""
+        cells = self.cells if cells is None else cells
+        return merge(run for cell in cells if cell.measure.needs_run for run in cell.runs)
 
     def k(self, dataset: DatasetConfig) -> int:
         return self.config.dataset_k.get(dataset.name, self.config.k)
@@ -91,16 +88,102 @@ class Grid:
     def published_id(self, name: str) -> str:
         return self.config.ids.get(name, name)
 
-    def _cell(self, catalog: Catalog, method: Method, column: DatasetConfig) -> Cell:
-        substitute = self.config.substitutes.get(method.name, {}).get(column.name)
-        dataset = catalog.load("dataset", substitute, DatasetConfig) if substitute else column
-        fitted = self.budget.fit_method(method, dataset.name)
-        trials = (Trial(self.budget.fit_evaluator(self.evaluator, dataset.name), self.k(column)),)
-        runs = [
-            Run(
-                fitted, dataset, self.protocol, seed, fold, trials, self.budget.name, self.paper or self.table
-            )
-            for seed in range(self.seeds[column.name])
-            for fold in range(self.protocol.folds or 1)
+    def _method(self, name: str) -> Method:
+        return Method.from_config(self._catalog.load("method", name, dict)).on(self._device)
+
+    def _cells(self, dataset: DatasetConfig) -> Iterator[Cell]:
+        config, cuts = self.config, self.budget.grid_cuts(self.name, dataset.name)
+        shares = sorted({max(1, round(share * self.k(dataset))) for share in config.k_shares})
+        sizes = []
+        for k in config.ks or shares or [self.k(dataset)]:
+            if any(k in cut.skip_k for cut in cuts):
+                self.left_out.setdefault(f"K = {k}", []).append(dataset.label)
+            else:
+                sizes.append(k)
+        points = []
+        for sweep in config.sweeps or [Sweep()]:
+            for point in sweep.expand():
+                if any(point.label in cut.skip_points for cut in cuts):
+                    self.left_out.setdefault(f"{sweep.label} {point.label}", []).append(dataset.label)
+                else:
+                    points.append((sweep, point))
+        for method, (sweep, point) in product(self.methods, points):
+            if point.methods is None or method.name in point.methods:
+                first, *described = self._first_run(method, dataset, sweep, point)
+                for k in sizes:
+                    runs = [
+                        replace(first, seed=seed, fold=fold, trials=(first.trials[0]._replace(k=k),))
+                        for seed in range(self.seeds[dataset.name])
+                        for fold in range(first.protocol.folds or 1)
+                    ]
+                    for measure in self.measures:
+                        yield Cell(method, dataset, sweep, point, k, measure, runs, *described)
+
+    def _first_run(
+        self, row: Method, column: DatasetConfig, sweep: Sweep, point: Point
+    ) -> tuple[Run, list[str], list[str]]:
+        """A cell's run for the first seed, and its cuts. What the exhibit sets beats the budget's rules."""
+        config, budget, catalog = self.config, self.budget, self._catalog
+        own = {f"method.{name}": value for name, value in config.method_params.get(row.name, {}).items()}
+        asked, cut = config.set | own | point.set, {}
+        for rule in budget.grid_cuts(self.name, column.name):
+            cut |= rule.set if point.label in (rule.points or [point.label]) else {}
+        given = _by_section(asked | cut)
+
+        name = (asked | cut).get("dataset") or config.substitutes.get(row.name, {}).get(column.name)
+        dataset = catalog.load("dataset", name, DatasetConfig) if name else column
+        stand_in = config.stand_ins.get(row.name, {}).get(column.name)
+        plain = self._method(stand_in) if stand_in else row
+        method = budget.fit_method(plain, dataset.name)
+        usual = method.defaults | method.params
+        changed = {
+            name: value
+            for name, value in given["method"].items()
+            if sweep.own_runs or name not in usual or not _same(value, usual[name])
+        }
+        protocol = budget.fit_protocol(catalog.load("protocol", config.protocol, Protocol))
+        if given["protocol"]:
+            protocol = checked(asdict(protocol) | given["protocol"], Protocol).plain(dataset.rows)
+        name = asked.get("evaluator", config.evaluator)
+        whole = (
+            Probe.named(name)
+            if name in PROBES
+            else Evaluator.from_config(catalog.load("evaluator", name, dict))
+        )
+        evaluator = budget.fit_evaluator(whole, dataset.name).with_params(given["evaluator"])
+
+        cuts = budget.describe_cuts(plain, dataset.name, given["method"])
+        cuts += [
+            f"{key.removeprefix('method.')} {value}" + (f" instead of {asked[key]}" if key in asked else "")
+            for key, value in cut.items()
+            if key.startswith("method.")
         ]
-        return Cell(method, column, runs, self.budget.describe_cuts(method, dataset.name))
+        others = []
+        if protocol.max_train_rows and "protocol.max_train_rows" not in asked:
+            others.append(f"Cut: at most {protocol.max_train_rows} training rows.")
+        if listed := budget.describe_cuts(whole, dataset.name, given["evaluator"]):
+            others.append(f"Cut for {whole.label}: {'; '.join(listed)}.")
+        trials, study = (Trial(evaluator, 1),), self.paper or self.table
+        return (
+            Run(method.with_params(changed), dataset, protocol, 0, 0, trials, budget.name, study),
+            cuts,
+            others,
+        )
+
+
+def _by_section(overrides: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    sections: dict[str, dict[str, Any]] = {section: {} for section in _SECTIONS}
+    for key, value in overrides.items():
+        section, _, name = key.partition(".")
+        if name and section in sections:
+            sections[section][name] = value
+        elif key not in ("dataset", "evaluator"):
+            raise UsageError(
+                f"An exhibit cannot set {key!r}. It can set dataset, evaluator, or a parameter of the"
+                " method, the protocol or the evaluator, as in method.epochs."
+            )
+    return sections
+
+
+def _same(value: Any, usual: Any) -> bool:
+    return bool(value == (list(usual) if isinstance(usual, tuple) else usual))

@@ -1,162 +1,136 @@
-"""An exhibit's numbers: each cell's runs summarised, beside the published figure."""
+"""Laying an exhibit's results out in rows and columns."""
 
-from collections.abc import Callable, Container
-from dataclasses import dataclass
-from functools import cache
-from statistics import fmean, mode, stdev
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import floor, log10
 
-import pandas as pd
+from featsift.experiments.errors import UsageError
+from featsift.experiments.exhibits.captions import caption, has_usual_k
+from featsift.experiments.exhibits.results import Exhibit, Result
 
-from featsift.datasets import DatasetConfig
-from featsift.experiments.entries import Entry, find_evaluation
-from featsift.experiments.exhibits.grid import Cell, Grid
-from featsift.experiments.record import shipped_results
-from featsift.experiments.runs import Run
-
-BORROWED = "Taken from the committed record, and not computed on this machine."
-SHARED_PRETRAINING = (
-    "Test rows serve as unlabelled rows, and each method pretrains once a dataset, on them too."
-)
-
-_METRICS = {
-    "accuracy": "accuracy in percent",
-    "micro_f1": "micro-F1 in percent",
-    "mae": "mean absolute error",
-}
 _SHORT_METRICS = {"accuracy": "%", "micro_f1": "F1", "mae": "MAE"}
 
+Key = tuple[str, ...]
 
-@dataclass(frozen=True)
-class Result:
-    """A cell's test scores. Without any, the first of ``notes`` says why."""
 
-    cell: Cell
-    scores: list[float]
-    notes: list[str]
-    published_mean: float | None
-    published_std: float | None
+@dataclass
+class Box:
+    """A heading or a cell. ``rank`` is 1 for the best, 2 for the second best, and otherwise 0."""
 
-    @property
-    def mean(self) -> float | None:
-        return fmean(self.scores) if self.scores else None
-
-    @property
-    def std(self) -> float | None:
-        return stdev(self.scores) if len(self.scores) > 1 else None
+    text: str = ""
+    published: str = ""
+    notes: list[str] = field(default_factory=list)
+    rank: int = 0
 
 
 class Table:
-    """A grid filled by ``find``, which gives a run's entry. ``borrowed`` holds (method, dataset) names."""
+    """``header`` and each of ``rows`` start with ``stubs`` headings. A note stands as far out as it holds."""
 
-    def __init__(
-        self, grid: Grid, find: Callable[[Run], Entry | None], borrowed: Container[tuple[str, str]] = ()
-    ) -> None:
-        self.grid = grid
-        self._has_usual_k = bool(set(grid.config.datasets) - grid.config.dataset_k.keys())
-        self.results: dict[tuple[str, str], Result] = {}
-        for cell in grid.cells:
-            scores, notes = _gather(cell, find)
-            notes += [BORROWED] * (cell.place in borrowed)
-            notes += [f"Cut: {'; '.join(cell.cuts)}."] if cell.cuts and cell.runs[0].feasible else []
-            if scores and (cuts := grid.budget.describe_cuts(grid.evaluator, cell.dataset.name)):
-                notes.append(f"Cut for {grid.evaluator.label}: {'; '.join(cuts)}.")
-            method = grid.config.published_as.get(cell.method.name, grid.published_id(cell.method.name))
-            dataset = grid.published_id(cell.dataset.name)
-            key = grid.paper, grid.config.published or grid.table, dataset, method
-            self.results[cell.place] = Result(cell, scores, notes, *_published().get(key, (None, None)))
-
-    def row(self, method: str) -> list[Result]:
-        return [self.results[method, dataset.name] for dataset in self.grid.datasets]
-
-    def caption(self) -> str:
-        grid = self.grid
-        scored = " or ".join(_METRICS[metric] for metric in self._metrics())
-        sizes = {each.label: grid.k(each) for each in grid.datasets}
-        at = f" at K = {grid.config.k}{_exceptions(sizes, grid.config.k)}" if self._has_usual_k else ""
-        seeds = {each.label: grid.seeds[each.name] for each in grid.datasets}
-        usual, fewest = mode(seeds.values()), min(seeds.values())
-        sentences = [
-            f"{grid.config.title}: test {scored} of {grid.evaluator.label}{at}.",
-            f"Mean ± sample standard deviation over {usual} seeds{_exceptions(seeds, usual)}."
-            if max(seeds.values()) > 1
-            else "One seed.",
-            "Published figures are in parentheses.",
-            *[SHARED_PRETRAINING] * (grid.protocol.shared_pretraining_seed is not None),
-            f"Budget: {grid.budget.name}.",
-        ]
-        if fewest < grid.config.seeds:
-            counts = " or ".join(
-                str(count) for count in sorted(set(seeds.values())) if count < grid.config.seeds
+    def __init__(self, exhibit: Exhibit) -> None:
+        self._exhibit, results = exhibit, exhibit.results
+        down, across = self._shown(exhibit.config.rows), self._shown(exhibit.config.columns)
+        placed = {(self._key(each, down), self._key(each, across)): each for each in results}
+        if len(placed) < len(results):
+            raise UsageError(
+                f"Exhibit {exhibit.grid.name} has several results for one cell. Give its methods, datasets"
+                " and points labels that differ, and name all that varies in its rows or columns."
             )
-            sentences.append(f"Cut: {counts} of {grid.config.seeds} seeds.")
-        if grid.protocol.max_train_rows:
-            sentences.append(f"Cut: at most {grid.protocol.max_train_rows} training rows.")
-        return " ".join(sentences)
+        by_row, by_column = defaultdict[Key, list[Result]](list), defaultdict[Key, list[Result]](list)
+        for (row, column), result in placed.items():
+            by_row[row].append(result)
+            by_column[column].append(result)
+        ranks = _ranks(exhibit) if exhibit.config.ranked else {}
 
-    def heading(self, dataset: DatasetConfig) -> str:
-        """A column's label, with its metric and its K where the caption cannot give one for all."""
-        details = [_SHORT_METRICS[self.grid.protocol.metric_of(dataset.task)]] * (len(self._metrics()) > 1)
-        details += [] if self._has_usual_k else [f"K={self.grid.k(dataset)}"]
-        return dataset.label + (f" ({', '.join(details)})" if details else "")
+        overall = _common(results) if len(results) > 1 else []
+        tops = {key: _common(column, overall) if len(column) > 1 else [] for key, column in by_column.items()}
+        self.stubs = len(down)
+        self.header = [Box(self._title(dimension)) for dimension in down]
+        self.header += [Box(", ".join(key), notes=notes) for key, notes in tops.items()]
+        self.rows: list[list[Box]] = []
+        for row, members in by_row.items():
+            sides = _common(members, overall + [note for notes in tops.values() for note in notes])
+            boxes = [*map(Box, row[:-1]), Box(row[-1], notes=sides)]
+            for column, top in tops.items():
+                boxes.append(box := Box())
+                if found := placed.get((row, column)):
+                    box.text, box.published, box.rank = _ours(found), _theirs(found), ranks.get(id(found), 0)
+                    box.notes = [note for note in found.notes if note not in overall + top + sides]
+            self.rows.append(boxes)
 
-    def _metrics(self) -> list[str]:
-        return sorted({self.grid.protocol.metric_of(dataset.task) for dataset in self.grid.datasets})
+        marked = dict.fromkeys(
+            note for line in (self.header, *self.rows) for box in line for note in box.notes
+        )
+        self.footnotes = {note: number for number, note in enumerate(marked, start=1)}
+        self.caption, self.notes, self.ranked = caption(exhibit), overall + exhibit.config.notes, bool(ranks)
 
-    def footnotes(self) -> dict[str, int]:
-        """Each distinct note of a cell, numbered in reading order."""
-        rows = (self.row(method.name) for method in self.grid.methods)
-        notes = dict.fromkeys(note for row in rows for result in row for note in result.notes)
-        return {note: number for number, note in enumerate(notes, start=1)}
+    def _shown(self, dimensions: list[str]) -> list[str]:
+        """The first dimension, and the others that tell cells apart."""
+        config, results = self._exhibit.config, self._exhibit.results
+        counts = {"k": len(config.ks or config.k_shares), "measure": len(config.measures)}
+        return [
+            name
+            for name in dimensions
+            if name == dimensions[0] or counts.get(name, len({each.label(name) for each in results})) > 1
+        ]
 
-    def frame(self) -> pd.DataFrame:
-        grid, rows = self.grid, []
-        for result in (result for method in grid.methods for result in self.row(method.name)):
-            method, dataset = result.cell.method, result.cell.dataset
-            values = {
-                "paper": grid.paper,
-                "table": grid.table,
-                "dataset": grid.published_id(dataset.name),
-                "method": grid.published_id(method.name),
-                "evaluator": grid.evaluator.name,
-                "metric": grid.protocol.metric_of(dataset.task),
-                "k": "" if method.tags.yields == "all" else grid.k(dataset),
-                "setting": "",
-                "mean": result.mean,
-                "std": result.std,
-                "runs": len(result.scores),
-                "budget": grid.budget.name,
-                "published_mean": result.published_mean,
-                "published_std": result.published_std,
-                "note": " ".join(result.notes),
-            }
-            rows.append(values)
-        return pd.DataFrame(rows).round(4)
+    def _title(self, dimension: str) -> str:
+        labels = {sweep.label for sweep in self._exhibit.config.sweeps}
+        return labels.pop() if dimension == "setting" and len(labels) == 1 else dimension.capitalize()
 
+    def _key(self, result: Result, dimensions: list[str]) -> Key:
+        return tuple(
+            self._heading(result) if name == "dataset" else result.label(name) for name in dimensions
+        )
 
-def _exceptions(values: dict[str, int], usual: int) -> str:
-    others = [f"{label} {value}" for label, value in values.items() if value != usual]
-    return f" ({', '.join(others)})" if others else ""
-
-
-def _gather(cell: Cell, find: Callable[[Run], Entry | None]) -> tuple[list[float], list[str]]:
-    """A cell has all of its runs, on one copy of the data, or it has a reason."""
-    if reason := cell.runs[0].skipped:
-        return [], [f"Skipped: {reason}."]
-    entries = [find(run) for run in cell.runs]
-    found = [find_evaluation(entry, run.feasible[0]) for entry, run in zip(entries, cell.runs, strict=True)]
-    scores = [evaluation["test"] for evaluation in found if evaluation]
-    if len(scores) < len(cell.runs):
-        return [], [f"Missing: only {len(scores)} of {len(cell.runs)} runs have finished."]
-    copies = {entry["data"]: entry["data_note"] for entry in entries if entry}
-    if len(copies) > 1:
-        return [], ["Missing: the runs were made on different copies of the data."]
-    return scores, [note for note in copies.values() if note]
+    def _heading(self, result: Result) -> str:
+        """A dataset's label, with its metric and its K where the caption cannot give one for all."""
+        exhibit, run = self._exhibit, result.run
+        details = []
+        if len({each.task for each in exhibit.grid.datasets}) > 1 and not result.cell.measure.label:
+            details.append(_SHORT_METRICS[result.cell.measure.metric(run)])
+        if not (has_usual_k(exhibit) or exhibit.config.ks or exhibit.config.k_shares):
+            details.append(result.label("k"))
+        return result.label("dataset") + (f" ({', '.join(details)})" if details else "")
 
 
-@cache
-def _published() -> dict[tuple[str, ...], tuple[float | None, float | None]]:
-    figures = pd.read_csv(shipped_results() / "published.csv")
-    figures = figures.astype(object).where(figures.notna(), None)
-    return {
-        (row.paper, row.table, row.dataset, row.method): (row.mean, row.std) for row in figures.itertuples()
-    }
+def _common(results: Sequence[Result], known: Sequence[str] = ()) -> list[str]:
+    """The notes of every filled cell, or of every cell if none is filled."""
+    first, *rest = [result for result in results if result.values] or results
+    return [note for note in first.notes if note not in known and all(note in each.notes for each in rest)]
+
+
+def _ranks(exhibit: Exhibit) -> dict[int, int]:
+    """Methods compete at one setting, and a lone method's settings compete. Means tie as they are printed."""
+    groups, several = defaultdict(list), len(exhibit.grid.methods) > 1
+    for result in exhibit.results:
+        cell = result.cell
+        if result.values and cell.measure.direction(result.run) and cell.method.tags.yields != "all":
+            merit = cell.measure.direction(result.run) * round(result.mean or 0, _decimals(result))
+            groups[cell.dataset.name, cell.k, cell.measure.name, several and cell.point.label].append(
+                (merit, result)
+            )
+    ranks = {}
+    for group in groups.values():
+        places = sorted({merit for merit, _ in group}, reverse=True)[: min(2, len(group) - 1)]
+        ranks |= {id(result): places.index(merit) + 1 for merit, result in group if merit in places}
+    return ranks
+
+
+def _decimals(result: Result) -> int:
+    """An error has no fixed scale, and gets three significant digits."""
+    if result.cell.measure.metric(result.run) == "mae" and result.mean:
+        return max(0, 2 - floor(log10(result.mean)))
+    return result.cell.measure.decimals
+
+
+def _ours(result: Result) -> str:
+    if result.mean is None:
+        return "n/a"
+    places = _decimals(result)
+    return f"{result.mean:.{places}f}" + ("" if result.std is None else f" ± {result.std:.{places}f}")
+
+
+def _theirs(result: Result) -> str:
+    value = result.published_mean
+    return "" if value is None else f"({value:.{2 if value == round(value, 2) else 3}f})"

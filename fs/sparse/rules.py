@@ -12,6 +12,8 @@ DECAY1, DECAY2, ADAM_FLOOR, NORM_FLOOR = 0.9, 0.999, 1e-8, 1e-5
 # Keeps replay from dividing by 0 in a layer that no gradient has reached.
 LEAST_ENERGY = 1e-30
 
+DEFAULT_REPLAY = {"batch": 10, "epoch": 0}
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -46,11 +48,16 @@ def draw_positions(rng: np.random.Generator, among: int, count: int) -> NDArray[
     return np.sort(drawn.astype(np.int32 if among < 2**31 else np.int64)).astype(np.int64)  # narrow is faster
 
 
+def count_links(n_inputs: int, n_outputs: int, epsilon: float) -> int:
+    """Eq. 5, capped at a dense layer."""
+    return max(1, round(min(epsilon * (n_inputs + n_outputs), n_inputs * n_outputs)))
+
+
 def draw_wirings(rng: np.random.Generator, widths: list[int], epsilon: float) -> list[Wiring]:
     """Draw Erdős-Rényi layers (Eq. 5), with torch's initial weights for the dense fan-in."""
     wirings = []
     for n_inputs, n_outputs in pairwise(widths):
-        count = max(1, round(min(epsilon * (n_inputs + n_outputs), n_inputs * n_outputs)))
+        count = count_links(n_inputs, n_outputs, epsilon)
         positions = draw_positions(rng, n_inputs * n_outputs, count)
         weights = rng.uniform(-1, 1, count) / np.sqrt(n_inputs)
         wirings.append(Wiring(n_inputs, n_outputs, positions, weights.astype(np.float32)))

@@ -9,16 +9,16 @@ import numpy as np
 from scipy.sparse import issparse
 
 from featsift._base import Array, Readouts, StagedSelector
-from featsift._networks import check_hidden, draw_seed, torch_device
+from featsift._networks import check_at_epoch, check_hidden, draw_seed, torch_device
 from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
 from featsift._scaling import standardize, standardize_sparse
-from featsift.sparse.rules import Settings
-from featsift.sparse.training import train
+from featsift.sparse.rules import DEFAULT_REPLAY, Settings
+from featsift.sparse.training import Snapshots, train
 
 #: Every training tracks the betas of the paper's Figure 5, so that a sweep over them trains once.
 PAPER_BETAS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0, 1.1, 1.3, 1.5, 1.7, 2.0)
-
-DEFAULT_REPLAY = {"batch": 10, "epoch": 0}
+#: Likewise, it keeps a snapshot at these epochs.
+SNAPSHOT_EPOCHS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 75)
 
 
 class SparseNetworkSelector(StagedSelector):
@@ -32,6 +32,7 @@ class SparseNetworkSelector(StagedSelector):
         "epsilon": [Interval(Real, 0, np.inf, closed="right")],
         "alpha": [Interval(Real, 0, 1, closed="left")],
         "epochs": COUNT,
+        "at_epoch": [*COUNT, None],
         "batch_size": [Interval(Integral, 2, None, closed="left")],
         "learning_rate": POSITIVE,
         "replay": [Interval(Integral, 0, None, closed="left"), None],
@@ -50,6 +51,7 @@ class SparseNetworkSelector(StagedSelector):
         epsilon: float = 10,
         alpha: float = 0.3,
         epochs: int = 100,
+        at_epoch: int | None = None,
         batch_size: int = 100,
         learning_rate: float = 0.001,
         replay: int | None = None,
@@ -65,6 +67,7 @@ class SparseNetworkSelector(StagedSelector):
         self.epsilon = epsilon
         self.alpha = alpha
         self.epochs = epochs
+        self.at_epoch = at_epoch
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.replay = replay
@@ -76,6 +79,7 @@ class SparseNetworkSelector(StagedSelector):
     def check_params(self) -> None:
         super().check_params()
         check_hidden(self.hidden)
+        check_at_epoch(self.at_epoch, self.epochs)
         if self.engine != "torch" and self.released:
             raise ValueError("released=True trains dense matrices, so it needs engine='torch'.")
         if self.released and self.replay:
@@ -104,10 +108,21 @@ class SparseNetworkSelector(StagedSelector):
     def _betas(self) -> list[float]:
         return list(PAPER_BETAS)
 
+    def _snapshots(self) -> Snapshots:
+        epochs = sorted({*SNAPSHOT_EPOCHS, self.at_epoch or 1})
+        return Snapshots([int(epoch) for epoch in epochs if epoch < self.epochs], beta=0.9)
+
+    def _early(self, readouts: Readouts, name: str) -> Array | None:
+        """A read-out at ``at_epoch``, unless that is the end of training."""
+        if self.at_epoch in (None, self.epochs):
+            return None
+        return readouts[f"early_{name}"][self._snapshots().epochs.index(self.at_epoch)]
+
     def training_spec(self) -> dict[str, Any]:
         return {
             **asdict(self._settings()),
             "betas": self._betas(),
+            "snapshots": self._snapshots(),
             "task": self.task,
             "seed": self.random_state,
         }
@@ -116,4 +131,5 @@ class SparseNetworkSelector(StagedSelector):
         target = y.astype(np.int64) if self.task_ == "classification" else standardize(y, np.float32)
         # A sparse table is not centred. That changes nothing, since batch norm takes the means out.
         table = (standardize_sparse if issparse(X) else standardize)(X, np.float32)
-        return train(table, target, self._settings(), self._betas(), draw_seed(self.random_state))
+        seed = draw_seed(self.random_state)
+        return train(table, target, self._settings(), self._betas(), self._snapshots(), seed)

@@ -1,8 +1,8 @@
 """Algorithm 1 of the GradEnFS paper, over either engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,13 @@ if TYPE_CHECKING:
     from featsift.sparse.torch_engine import TorchNetwork
 
 Array = NDArray[Any]
+
+
+class Snapshots(NamedTuple):
+    """The epochs at whose end the strength, and the importance for one beta, are kept."""
+
+    epochs: list[int]
+    beta: float
 
 
 def cut_batches(rows: Array, settings: Settings) -> list[Array]:
@@ -41,11 +48,47 @@ def build_network(
     return FastNetwork(X, y, wirings, settings, len(cut_batches(y, settings)[0]))
 
 
-def train(X: Array, y: Array, settings: Settings, betas: Sequence[float], seed: int) -> dict[str, Array]:
-    """Train by SET, and return the read-outs.
+class Step(NamedTuple):
+    """``share`` is the batch's part of its epoch's rows. Epochs count from 1."""
+
+    epoch: int
+    ends_epoch: bool
+    share: float
+    loss: float
+    sensitivity: Array
+
+
+def steps(
+    network: "FastNetwork | TorchNetwork",
+    n_rows: int,
+    rng: np.random.Generator,
+    watch: Callable[[], object] | None = None,
+) -> Iterator[Step]:
+    """Train by SET. ``watch`` is called at each epoch's end, while the network still has all its links."""
+    settings, rows = network.settings, rng.permutation(n_rows)
+    for epoch in range(1, settings.epochs + 1):
+        batches = cut_batches(rows, settings)
+        for number, batch in enumerate(batches, start=1):
+            loss, sensitivity = network.step(batch)
+            check_loss(loss if np.isfinite(sensitivity).all() else np.nan, settings.learning_rate)
+            ends_epoch = number == len(batches)
+            if ends_epoch and watch:
+                watch()
+            if ends_epoch or settings.update == "batch":
+                network.rewire(rng, regrow=not (ends_epoch and epoch == settings.epochs))
+            yield Step(epoch, ends_epoch, len(batch) / n_rows, loss, sensitivity)
+        if not settings.released:
+            rows = rng.permutation(n_rows)
+
+
+def train(
+    X: Array, y: Array, settings: Settings, betas: Sequence[float], snapshots: Snapshots, seed: int
+) -> dict[str, Array]:
+    """Train, and return the read-outs.
 
     They are ``importance`` (a row for each of ``betas``), ``strength`` (after the last drop), ``lot`` (a
-    seeded shuffle, for ties) and ``loss`` (the mean of each epoch).
+    seeded shuffle, for ties) and ``loss`` (the mean of each epoch). ``early_importance`` and
+    ``early_strength`` have a row for each snapshot.
     """
     rng = np.random.default_rng(seed)
     network = build_network(X, y, settings, rng)
@@ -53,26 +96,24 @@ def train(X: Array, y: Array, settings: Settings, betas: Sequence[float], seed: 
     # Above 1, Eq. 4 overflows. Dividing it by beta ** t keeps its order: old terms stay and new ones shrink.
     decay, shrink, gain = np.minimum(betas, 1.0), np.maximum(betas, 1.0), np.ones(len(betas))
     importance = np.zeros((len(betas), X.shape[1]))
+    early = np.zeros((2, len(snapshots.epochs), X.shape[1]), dtype=np.float32)
     losses = np.zeros(settings.epochs)
 
-    rows = rng.permutation(len(y))
     threads = own_threads() if settings.engine == "numba" else nullcontext()
     with threads, np.errstate(over="ignore", invalid="ignore"):  # check_loss reports a divergence
-        for epoch in range(settings.epochs):
-            batches = cut_batches(rows, settings)
-            for number, batch in enumerate(batches, start=1):
-                loss, sensitivity = network.step(batch)
-                check_loss(loss if np.isfinite(sensitivity).all() else np.nan, settings.learning_rate)
-                losses[epoch] += loss * len(batch) / len(y)
-                _accumulate(importance, decay, gain, sensitivity)
-                gain /= shrink
-                ends_epoch = number == len(batches)
-                if ends_epoch or settings.update == "batch":
-                    network.rewire(rng, regrow=not (ends_epoch and epoch == settings.epochs - 1))
-            if not settings.released:
-                rows = rng.permutation(len(y))
-    lot = rng.permutation(X.shape[1])
-    return {"importance": importance, "strength": network.strength(), "lot": lot, "loss": losses}
+        for step in steps(network, len(y), rng):
+            losses[step.epoch - 1] += step.loss * step.share
+            _accumulate(importance, decay, gain, step.sensitivity)
+            gain /= shrink
+            if step.ends_epoch and step.epoch in snapshots.epochs:
+                seen = importance[betas.index(snapshots.beta)], network.strength()
+                early[:, snapshots.epochs.index(step.epoch)] = seen
+    readouts = {"importance": importance, "strength": network.strength(), "loss": losses}
+    return readouts | {
+        "lot": rng.permutation(X.shape[1]),
+        "early_importance": early[0],
+        "early_strength": early[1],
+    }
 
 
 @compiled

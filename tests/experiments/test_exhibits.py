@@ -8,10 +8,11 @@ import pytest
 from featsift.baselines import Fisher
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli import _reproduce, main
-from featsift.experiments.entries import describe
-from featsift.experiments.exhibits.formats import FORMATS, as_csv, as_latex, as_markdown
+from featsift.experiments.entries import describe, run_identity
+from featsift.experiments.exhibits.captions import SHARED_PRETRAINING
 from featsift.experiments.exhibits.grid import Grid
-from featsift.experiments.exhibits.table import BORROWED, SHARED_PRETRAINING, Table
+from featsift.experiments.exhibits.output import texts
+from featsift.experiments.exhibits.results import BORROWED, Exhibit
 from featsift.experiments.record import Record
 
 ROOT = Path(__file__).parents[2]
@@ -29,13 +30,13 @@ def grid():
 
 
 def test_a_cell_stands_beside_the_published_one(grid):
-    header, row = as_csv(Table(grid, made_up)).splitlines()
+    header, row = texts(Exhibit(grid, made_up))["csv"].splitlines()
     assert header.split(",")[:14] == [
         *pd.read_csv(ROOT / "results/published.csv").columns[:10],
         *["runs", "budget", "published_mean", "published_std"],
     ]
     assert row == "gradenfs,table2,madelon,fisher,svm,accuracy,20,,82.0,1.5811,5,standard,53.0,0.0,"
-    assert "| Fisher | 82.0 ± 1.6<br>(53.00) |" in as_markdown(Table(grid, made_up))
+    assert "| Fisher | 82.0 ± 1.6<br>(53.00) |" in texts(Exhibit(grid, made_up))["md"]
 
 
 @pytest.mark.parametrize(
@@ -46,21 +47,20 @@ def test_a_cell_stands_beside_the_published_one(grid):
     ],
 )
 def test_unlike_or_missing_runs_are_not_averaged(grid, find, reason):
-    table = Table(grid, find)
-    assert table.row("fisher")[0].mean is None
-    assert all(reason in render(table) for render in FORMATS.values())
+    exhibit = Exhibit(grid, find)
+    assert exhibit.results[0].mean is None
+    assert all(reason in text for text in texts(exhibit).values())
 
 
 def test_a_users_text_stays_text(user_folder):
     (user_folder / "method/mine.yaml").write_text(
         "name: =1+1\nlabel: '50% a_b & <b>|\\x'\n_target_: featsift.baselines.Fisher\n"
     )
-    table = Table(
-        Grid(Catalog(user_folder), "gradenfs/table2", methods=["mine"], datasets=["digits"]), made_up
-    )
-    assert r"50\% a\_b \& \textless{}b\textgreater{}\textbar{}\textbackslash{}x & 82.0" in as_latex(table)
-    assert r"| 50% a_b & \<b>\|\\x | 82.0" in as_markdown(table)
-    assert pd.read_csv(io.StringIO(as_csv(table)))["method"][0] == "'=1+1"
+    grid = Grid(Catalog(user_folder), "gradenfs/table2", methods=["mine"], datasets=["digits"])
+    table = texts(Exhibit(grid, made_up))
+    assert r"50\% a\_b \& \textless{}b\textgreater{}\textbar{}\textbackslash{}x & 82.0" in table["tex"]
+    assert r"| 50% a_b & \<b>\|\\x | 82.0" in table["md"]
+    assert pd.read_csv(io.StringIO(table["csv"]))["method"][0] == "'=1+1"
 
 
 def test_the_record_goes_by_revision(grid, tmp_path, monkeypatch):
@@ -110,15 +110,18 @@ def test_gfs_tables_run_every_method_on_both_tasks_and_share_their_selections(ho
 
 def test_the_papers_ids_name_its_own_samples_and_an_error_keeps_three_digits():
     grid = Grid(CATALOG, "gfs/table1", methods=["lasso"], datasets=["mnist", "pdgfr"], seeds=1)
-    assert [cell.place for cell in grid.cells] == [("lasso_cv", "mnist_gfs"), ("lasso_cv", "pdgfr")]
+    assert [(cell.method.name, cell.dataset.name) for cell in grid.cells] == [
+        ("lasso_cv", "mnist_gfs"),
+        ("lasso_cv", "pdgfr"),
+    ]
 
     def find(run):
         return made_up(run) | {
             "evaluations": [{"evaluator": "lightgbm", "k": run.feasible[0].k, "test": 0.12345}]
         }
 
-    assert "gfs,table1,mnist,lasso,lightgbm,micro_f1,24," in as_csv(Table(grid, find))
-    assert "| LASSO | 0.1<br>(50.22) | 0.123<br>(0.168) |" in as_markdown(Table(grid, find))
+    assert "gfs,table1,mnist,lasso,lightgbm,micro_f1,24," in texts(Exhibit(grid, find))["csv"]
+    assert "| LASSO | 0.1<br>(50.22) | 0.123<br>(0.168) |" in texts(Exhibit(grid, find))["md"]
 
 
 def test_only_from_record_borrows_and_own_results_win(home, tmp_path, monkeypatch):
@@ -145,11 +148,51 @@ def test_a_recorded_cell_can_be_computed_again(shared, home, monkeypatch):
     assert row in (ROOT / "results/gradenfs/table2.csv").read_text(encoding="utf-8").splitlines()
 
 
-@pytest.mark.parametrize("name", CATALOG.options["exhibit"])
-def test_committed_tables_are_what_the_record_gives(name):
-    table = Table(Grid(CATALOG, name), Record(ROOT / "results").find)
-    for suffix, render in FORMATS.items():
-        assert (ROOT / "results" / f"{name}{suffix}").read_text(encoding="utf-8") == render(table)
-    if name == "gradenfs/table2":
-        rows = [line for line in as_markdown(table).splitlines() if line.startswith("|")]
-        assert "\n".join(rows) in (ROOT / "README.md").read_text(encoding="utf-8")
+def test_the_best_two_are_marked_as_they_are_printed_and_all_features_takes_no_part():
+    scores = {"fisher": 90.04, "cmim": 89.96, "icap": 85.0, "rfs": 70.0, "all_features": 99.0}
+    grid = Grid(CATALOG, "gradenfs/table2", methods=list(scores), datasets=["digits"], seeds=1)
+
+    def find(run):
+        evaluation = {"evaluator": "svm", "k": run.feasible[0].k, "test": scores[run.method.name]}
+        return made_up(run) | {"evaluations": [evaluation]}
+
+    lines = texts(Exhibit(grid, find))["tex"].splitlines()
+    cells = [line.removesuffix(r" \\").split(" & ")[1] for line in lines if " & " in line][1:]
+    assert cells == [r"\textbf{90.0}", r"\textbf{90.0}", r"\underline{85.0}", "70.0", "99.0"]
+
+
+def test_the_lowest_error_is_the_best():
+    grid = Grid(CATALOG, "gfs/table1", methods=["lgb", "xgb"], datasets=["diabetes"], seeds=1)
+
+    def find(run):
+        error = 40.0 if run.method.name == "xgb" else 50.0
+        return made_up(run) | {"evaluations": [{"evaluator": "lightgbm", "k": 10, "test": error}]}
+
+    assert "| XGBoost | **40.0** |" in texts(Exhibit(grid, find))["md"]
+
+
+def test_weights_and_flops_are_those_of_the_papers_appendix():
+    frame = Exhibit(Grid(CATALOG, "gradenfs/table3"), lambda run: None).frame()
+    cells = frame.set_index(["dataset", "method", "metric"])["mean"]
+    assert cells["mnist", "stg", "flops_1e6"] == pytest.approx(16.764)
+    assert cells["basehock", "gradenfs_epoch", "params_1e5"] == pytest.approx(1.0062)
+    assert cells["madelon", "gradenfs_epoch", "density_pct"] == pytest.approx(100 * 6502 / 2502000)
+
+
+def test_a_usual_point_is_the_main_tables_run_and_the_budgets_cuts_are_listed():
+    def runs(name):
+        return {
+            run_identity(run) for run in Grid(CATALOG, name, methods=["gfs"], datasets=["optdigits"]).runs()
+        }
+
+    assert len(runs("gfs/fig4") & runs("gfs/table1")) == 3
+    exhibit = Exhibit(Grid(CATALOG, "gradenfs/fig7"), made_up)
+    words = texts(exhibit)["md"]
+    cuts = (
+        "3 of 5 seeds",
+        "no ε 20",
+        "ε dense on BASEHOCK",
+        "USPS and MNIST. Cut: at most 3000 training rows",
+    )
+    assert all(cut in words for cut in cuts)
+    assert not Grid(CATALOG, "gradenfs/fig7", "paper").left_out

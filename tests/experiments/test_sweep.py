@@ -5,6 +5,7 @@ from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli import main
 from featsift.experiments.errors import UsageError
 from featsift.experiments.evaluators import Evaluator
+from featsift.experiments.exhibits.config import load_exhibit
 from featsift.experiments.methods import Method
 
 
@@ -110,6 +111,11 @@ def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
                 Evaluator.from_config(catalog.load("evaluator", each, dict) | rule.params).check(
                     "classification"
                 )
+        for cut in budget.grids:
+            assert set(cut.datasets or []) <= set(catalog.options["dataset"])
+            configs = [load_exhibit(catalog, exhibit) for exhibit in cut.exhibits]
+            labels = {point.label for each in configs for sweep in each.sweeps for point in sweep.expand()}
+            assert {*cut.skip_points, *(cut.points or [])} <= labels
     standard = catalog.load("budget", "standard", Budget)
     assert not [method for rule in standard.cuts for method in rule.methods if method.startswith("gradenfs")]
     assert set(standard.dataset_seeds) <= set(catalog.options["dataset"])

@@ -1,4 +1,3 @@
-# @package exhibit
 title: Selection with labels on a tenth of the rows
 protocol: gfs
 evaluator: lightgbm

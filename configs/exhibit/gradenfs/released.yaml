@@ -1,4 +1,3 @@
-# @package exhibit
 # Ours, not the paper's: where the sparse batch variant falls short, is it the engine or the splits?
 title: The batch variant beside the authors' dense training, on the same splits
 protocol: gradenfs

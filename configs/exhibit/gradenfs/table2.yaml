@@ -1,4 +1,3 @@
-# @package exhibit
 title: Feature selection methods compared
 protocol: gradenfs
 evaluator: svm

@@ -1,3 +1,4 @@
-# @package exhibit
-defaults: [table2, _self_]
+based_on: gradenfs/table2
 evaluator: knn
+notes:
+  - The notes of Table 2 hold here too.

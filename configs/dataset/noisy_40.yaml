@@ -1,0 +1,4 @@
+defaults: [noisy_20, _self_]
+name: noisy_40
+label: Noisy, 40 informative
+relevant: 40

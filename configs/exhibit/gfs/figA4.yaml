@@ -1,0 +1,9 @@
+based_on: gfs/tableA3
+title: The values of USPS, raw and rebuilt by G-FS
+kind: density
+datasets: [usps_gfs]
+methods: [gfs]
+evaluator: density
+measures: [none]
+seeds: 1
+panels: [dataset, method]

@@ -1,0 +1,19 @@
+based_on: gfs/tableA3
+title: t-SNE of the best quarter of the columns, raw and rebuilt
+kind: tsne
+datasets: [optdigits, mnist_gfs, usps_gfs]
+dataset_k: {optdigits: 16, mnist_gfs: 196, usps_gfs: 64}
+methods: [asfs, gfs]
+evaluator: tsne
+measures: [nmi, silhouette]
+seeds: 3
+sweeps:
+  - points:
+      - {label: Raw, methods: [gfs], set: {evaluator.rebuilt: false}}
+      - {label: A-SFS, methods: [asfs]}
+      - {label: G-FS, methods: [gfs]}
+rows: [dataset]
+columns: [setting]
+notes:
+  - The raw panel has G-FS's columns. Each panel draws 2,000 rows of the first seed.
+  - NMI and silhouette are those of k-means on the projection, with a cluster for each class.

@@ -1,0 +1,2 @@
+based_on: gradenfs/fig13
+methods: [gradenfs_epoch]

@@ -1,0 +1,21 @@
+# Ours, not the paper's.
+based_on: gradenfs/table2
+title: The classical methods, read correctly and read as mirrored indices
+methods: [fisher, cmim, icap, rfs]
+published: table2
+method_params:
+  cmim: {bins: null}
+  icap: {bins: null}
+  rfs: {coding: pm1}
+sweeps:
+  - label: Read
+    points:
+      - {label: correctly}
+      - {label: mirrored, set: {evaluator: svm_mirrored}}
+ranked: false
+notes:
+  - "Observed: by default, the skfeature-chappers package returns, at place i, the last column's index less that of the
+    i-th best. The mirrored rows score those columns. The published figure of Table 2 stands under both readings."
+  - "Observed: only Madelon has the authors' very split and all its rows, so only there can figures agree to the last digit."
+  - "Inferred: that the published rows come from this misreading. The authors' baseline scripts are not public."
+  - As in that package, CMIM and ICAP count unbinned values, and RFS has -1/+1 targets.

@@ -1,0 +1,10 @@
+based_on: gradenfs/table2
+title: The datasets
+methods: [all_features]
+evaluator: sizes
+seeds: 1
+measures: [columns, rows, training_rows, validation_rows, test_rows, classes]
+rows: [dataset, domain]
+columns: [measure]
+notes:
+  - The paper counts the validation rows as training rows. It splits Madelon 2,080/520, and its code 2,000/600.

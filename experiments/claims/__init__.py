@@ -1,0 +1,1 @@
+"""The papers' claims, and a verdict on each that is computed from the record."""

@@ -1,0 +1,40 @@
+"""``featsift plot``."""
+
+from argparse import Namespace
+
+from featsift.experiments.catalog import Catalog
+from featsift.experiments.cli._work import show
+from featsift.experiments.errors import UsageError
+from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
+from featsift.experiments.exhibits.grid import Grid
+from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.home import home
+from featsift.experiments.record import Record, shipped_results
+from featsift.experiments.store import Store
+
+
+def main(args: Namespace) -> int:
+    grid = Grid(
+        Catalog(args.config_dir),
+        args.exhibit,
+        args.budget,
+        args.methods,
+        args.datasets,
+        args.seeds,
+        args.device,
+    )
+    stored = {} if args.source == "record" else stored_entries(grid.cells, Store(home()))
+    record = None if args.source == "store" else Record(shipped_results())
+    borrowed = borrowable(grid.cells, record, stored) if record else set()
+    exhibit = Exhibit(grid, lambda run: stored.get(id(run)), record, borrowed)
+    if not any(result.values for result in exhibit.results):
+        raise UsageError(
+            f"No cell of {grid.name} has all its runs at budget {args.budget}."
+            " Compute them with 'featsift reproduce' and the same options."
+        )
+    style = {name: getattr(args, name) for name in ("width", "height", "font", "font_size", "dpi")}
+    style = {name: value for name, value in style.items() if value is not None}
+    if style and grid.config.kind == "table":
+        raise UsageError(f"{grid.name} is a table, which takes its size and font from your document.")
+    show(exhibit, args.format, **style)
+    return 0

@@ -1,0 +1,126 @@
+"""What an exhibit's YAML file says. ``docs/exhibits.md`` describes each key."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from featsift.experiments.catalog import Catalog, checked, config_errors
+from featsift.experiments.errors import UsageError, check_name
+
+KINDS = ("table", "curves", "overlap", "images", "tsne", "density")
+DIMENSIONS = ("method", "dataset", "domain", "sweep", "setting", "k", "measure")
+
+
+@dataclass
+class Point:
+    """One setting of a sweep. ``id`` is its name in the published figures."""
+
+    label: str = ""
+    x: float | None = None
+    id: str = ""
+    set: dict[str, Any] = field(default_factory=dict)
+    methods: list[str] | None = None
+
+
+@dataclass
+class Sweep:
+    """A point for each of ``values`` of ``key``, and any other ``points``. ``set`` holds for them all.
+
+    A point at a method's usual value is the same run as in other exhibits, unless ``own_runs`` is set.
+    """
+
+    label: str = ""
+    key: str = ""
+    values: list[Any] = field(default_factory=list)
+    id: str = ""
+    points: list[Point] = field(default_factory=list)
+    set: dict[str, Any] = field(default_factory=dict)
+    scale: str = "linear"
+    own_runs: bool = False
+
+    def expand(self) -> list[Point]:
+        listed = [
+            Point(
+                str(value),
+                value if isinstance(value, int | float) else None,
+                f"{self.id or self.key}={value}",
+                {self.key: value},
+            )
+            for value in self.values
+        ]
+        return [replace(point, set=self.set | point.set) for point in listed + self.points] or [
+            Point(set=self.set)
+        ]
+
+
+@dataclass
+class ExhibitConfig:
+    title: str
+    protocol: str
+    evaluator: str
+    seeds: int
+    k: int
+    datasets: list[str]
+    methods: list[str]
+    dataset_k: dict[str, int] = field(default_factory=dict)
+    ks: list[int] = field(default_factory=list)
+    k_shares: list[float] = field(default_factory=list)
+    set: dict[str, Any] = field(default_factory=dict)
+    method_params: dict[str, dict[str, Any]] = field(default_factory=dict)
+    sweeps: list[Sweep] = field(default_factory=list)
+    substitutes: dict[str, dict[str, str]] = field(default_factory=dict)
+    stand_ins: dict[str, dict[str, str]] = field(default_factory=dict)
+    measures: list[str] = field(default_factory=lambda: ["test"])
+
+    kind: str = "table"
+    rows: list[str] = field(default_factory=lambda: ["method", "setting"])
+    columns: list[str] = field(default_factory=lambda: ["dataset", "k", "measure"])
+    ranked: bool = True
+    panels: list[str] = field(default_factory=lambda: ["sweep", "dataset"])
+    series: str = "method"
+    k_label: str = "Columns kept (K)"
+
+    published: str | None = None
+    published_as: dict[str, str] = field(default_factory=dict)
+    ids: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def load_exhibit(catalog: Catalog, name: str) -> ExhibitConfig:
+    """``name`` is an exhibit of the catalog, or the path of a YAML file."""
+    config = checked(_values(catalog, name, ()), ExhibitConfig)
+    check_name("kind of exhibit", config.kind, KINDS)
+    for dimension in (*config.rows, *config.columns, *config.panels, config.series):
+        check_name("dimension", dimension, DIMENSIONS)
+    for sweep in config.sweeps:
+        check_name("scale", sweep.scale, ("linear", "log", "steps"))
+    if min(config.seeds, config.k, *config.ks, *config.dataset_k.values()) < 1:
+        raise UsageError(f"{name}: seeds and every K must be at least 1.")
+    for key in ("datasets", "methods", "measures", "rows", "columns"):
+        if not getattr(config, key):
+            raise UsageError(f"{name}: {key} is empty.")
+    return config
+
+
+def is_file(name: str) -> bool:
+    return name.endswith((".yaml", ".yml"))
+
+
+def _values(catalog: Catalog, name: str, children: tuple[str, ...]) -> dict[str, Any]:
+    """A key replaces the whole of its namesake in the exhibit that it is ``based_on``. Notes are its own."""
+    if name in children:
+        raise UsageError(f"Exhibit {name} is based on itself.")
+    values: Any
+    if is_file(name):
+        with config_errors(), Path(name).open("rb") as content:
+            values = OmegaConf.to_object(OmegaConf.load(content))
+    else:
+        values = catalog.load("exhibit", name, dict)
+    if not isinstance(values, dict):
+        raise UsageError(f"{name} must hold keys and values, such as 'title: My table'.")
+    if (parent := values.pop("based_on", None)) is None:
+        return values
+    parent = str(Path(name).parent / parent) if is_file(str(parent)) else str(parent)
+    return _values(catalog, parent, (*children, name)) | {"notes": [], "published": None} | values

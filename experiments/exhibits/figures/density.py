@@ -1,0 +1,36 @@
+"""The distribution of a table's cells, before and after a method rebuilds it."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from featsift.experiments.exhibits.figures.panels import add_legend, details, filled, flowed, title
+from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.exhibits.style import Style, looks
+
+
+def numbers(exhibit: Exhibit) -> pd.DataFrame:
+    """A line for each bin."""
+    return pd.concat(
+        pd.DataFrame(
+            exhibit.keys(result)
+            | {"metric": "density", "budget": exhibit.grid.budget.name}
+            | {"from": details(result, "edges")[:-1], "to": result.details["edges"][1:]}
+            | {name: result.details[name] for name in ("raw", "rebuilt")}
+        )
+        for result in filled(exhibit)
+    )
+
+
+def draw(exhibit: Exhibit, style: Style) -> Figure:
+    results, dimensions = filled(exhibit), exhibit.config.panels
+    figure, panels = flowed(len(results), style, shape=0.65)
+    chosen, handles = looks("method", (result.name("method") for result in results)), {}
+    for panel, result in zip(panels, results, strict=True):
+        edges, colour = details(result, "edges"), chosen[result.name("method")].color
+        handles["Raw"] = panel.stairs(result.details["raw"], edges, fill=True, color="#BBBBBB")
+        rebuilt = panel.stairs(result.details["rebuilt"], edges, color=colour, linewidth=1.2)
+        handles[f"Rebuilt by {result.label('method')}"] = rebuilt
+        panel.set_title(title(tuple(map(result.label, dimensions)), dimensions, exhibit))
+        panel.set(xlabel="Value (a raw column spans 0 to 1)", ylabel="Density")
+    add_legend(figure, handles, style)
+    return figure

@@ -1,0 +1,172 @@
+"""An exhibit's numbers: each cell's runs summarised, beside the published figure."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field, replace
+from functools import cache
+from statistics import fmean, stdev
+from typing import Any
+
+import pandas as pd
+
+from featsift.experiments.entries import Entry, find_evaluation
+from featsift.experiments.exhibits.config import Sweep
+from featsift.experiments.exhibits.grid import Cell, Grid
+from featsift.experiments.record import Record, shipped_results
+from featsift.experiments.runs import Run
+
+BORROWED = "Taken from the committed record, and not computed on this machine."
+
+Finder = Callable[[Run], Entry | None]
+
+
+@dataclass
+class Result:
+    """A cell's measure in each of its runs. Without any, the first of ``notes`` says why."""
+
+    cell: Cell
+    notes: list[str] = field(default_factory=list)
+    values: list[Any] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    data_note: str | None = None
+    published_mean: float | None = None
+    published_std: float | None = None
+
+    @property
+    def run(self) -> Run:
+        return self.cell.runs[0]
+
+    @property
+    def missing(self) -> bool:
+        return not self.values and not self.run.skipped
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.values) if self.values else None
+
+    @property
+    def std(self) -> float | None:
+        return stdev(self.values) if len(self.values) > 1 and not self.cell.measure.exact else None
+
+    @property
+    def details(self) -> Entry:
+        """What the probe found in the first run."""
+        return (find_evaluation(self.entries[0], self.run.feasible[0]) or {}).get("details", {})
+
+    def name(self, dimension: str) -> str:
+        """What configs call its place in a dimension."""
+        cell = self.cell
+        names = {"method": cell.method.name, "dataset": cell.dataset.name, "measure": cell.measure.name}
+        return (names | {"k": str(cell.k)}).get(dimension) or self.label(dimension)
+
+    def label(self, dimension: str) -> str:
+        cell = self.cell
+        return {
+            "method": cell.method.label,
+            "dataset": cell.dataset.label,
+            "domain": cell.dataset.domain,
+            "sweep": cell.sweep.label,
+            "setting": cell.point.label,
+            "k": f"K={cell.k}",
+            "measure": cell.measure.axis(self.run),
+        }[dimension]
+
+
+class Exhibit:
+    """A grid filled by ``find``, which gives a run's entry. The ``borrowed`` cells come from ``record``."""
+
+    def __init__(
+        self, grid: Grid, find: Finder, record: Record | None = None, borrowed: Container[Cell] = ()
+    ) -> None:
+        self.grid, self.config = grid, grid.config
+        self.results = [
+            _gather(cell, record.find if record and cell in borrowed else find) for cell in grid.cells
+        ]
+        for result in self.results:
+            cell, run = result.cell, result.run
+            if run.method.name != cell.method.name:
+                result.notes.append(f"{run.method.label} stands in.")
+            if result.values and cell.measure.needs_run:
+                result.notes += [BORROWED] * (cell in borrowed)
+                result.notes += [f"Cut: {'; '.join(cell.cuts)}."] * bool(cell.cuts) + cell.other_cuts
+            result.published_mean, result.published_std = self._published(result)
+        self.results = [each for result in self.results for each in _by_epoch(result)]
+
+    def keys(self, result: Result) -> dict[str, Any]:
+        """The columns that say what a figure is of."""
+        grid, cell, run = self.grid, result.cell, result.run
+        return {
+            "paper": grid.paper,
+            "table": grid.table,
+            "dataset": grid.published_id(cell.dataset.name),
+            "method": grid.published_id(run.method.name),
+            "evaluator": "" if cell.measure.label else run.trials[0].evaluator.name,
+            "metric": cell.measure.metric(run),
+            "k": "" if run.method.tags.yields == "all" or not cell.measure.needs_run else cell.k,
+            "setting": cell.point.id or cell.point.label,
+        }
+
+    def frame(self) -> pd.DataFrame:
+        places = {method.name: place for place, method in enumerate(self.grid.methods)}
+        rows = [
+            self.keys(result)
+            | {"mean": result.mean, "std": result.std, "runs": len(result.values)}
+            | {"budget": self.grid.budget.name}
+            | {"published_mean": result.published_mean, "published_std": result.published_std}
+            | {"note": " ".join(result.notes)}
+            for result in sorted(self.results, key=lambda result: places[result.cell.method.name])
+        ]
+        return pd.DataFrame(rows)
+
+    def _published(self, result: Result) -> tuple[float | None, float | None]:
+        keys, config = self.keys(result), self.config
+        paper, _, table = (config.published or self.grid.name).rpartition("/")
+        method = config.published_as.get(result.run.method.name, keys["method"])
+        for row in _published()[paper or self.grid.paper, table, keys["dataset"], method, keys["metric"]]:
+            if (
+                row.k in (None, result.cell.k)
+                and row.evaluator in (None, keys["evaluator"].removesuffix("_mirrored"))
+                and (not config.sweeps or not row.setting or row.setting == result.cell.point.id)
+            ):
+                return row.mean, row.std
+        return None, None
+
+
+def _gather(cell: Cell, find: Finder) -> Result:
+    """A cell has all of its runs, on one copy of the data, or it has a reason."""
+    if not cell.measure.needs_run:
+        return Result(cell, values=[cell.measure.read(cell.runs[0], {}, {})])
+    if reason := cell.runs[0].skipped:
+        return Result(cell, [f"Skipped: {reason}."])
+    found = [
+        (run, entry, evaluation)
+        for run in cell.runs
+        if (entry := find(run)) and (evaluation := find_evaluation(entry, run.feasible[0]))
+    ]
+    if len(found) < len(cell.runs):
+        return Result(cell, [f"Missing: only {len(found)} of {len(cell.runs)} runs have finished."])
+    entries = [entry for _, entry, _ in found]
+    if len({entry["data"] for entry in entries}) > 1:
+        return Result(cell, ["Missing: the runs were made on different copies of the data."])
+    note = entries[0]["data_note"]
+    return Result(cell, [note] if note else [], [cell.measure.read(*each) for each in found], entries, note)
+
+
+def _by_epoch(result: Result) -> list[Result]:
+    """A measure that has a value for each epoch makes a sweep of its own."""
+    if not (result.values and isinstance(result.values[0], list)):
+        return [result]
+    sweep = Sweep("Epoch", "epoch", list(range(1, len(result.values[0]) + 1)))
+    return [
+        replace(result, cell=replace(result.cell, sweep=sweep, point=point), values=list(values))
+        for point, values in zip(sweep.expand(), zip(*result.values, strict=True), strict=True)
+    ]
+
+
+@cache
+def _published() -> dict[tuple[str, ...], list[Any]]:
+    figures = pd.read_csv(shipped_results() / "published.csv")
+    rows = defaultdict(list)
+    for row in figures.astype(object).where(figures.notna(), None).itertuples():
+        rows[row.paper, row.table, row.dataset, row.method, row.metric].append(row)
+    return rows

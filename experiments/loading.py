@@ -1,0 +1,87 @@
+"""Results as a tidy data frame."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from featsift.experiments.entries import Entry
+from featsift.experiments.home import home as default_home
+from featsift.experiments.record import Record, shipped_results
+from featsift.experiments.store import Store
+
+_COLUMNS = ["study", "method", "dataset", "protocol", "budget", "setting", "seed", "fold"]
+_COLUMNS += ["evaluator", "k", "metric", "validation", "test", "seconds", "data", "code", "selected"]
+
+
+def load_results(source: str = "store", home: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+    """One row for each score: a run, an evaluator and a K.
+
+    Parameters
+    ----------
+    source : {"store", "record"}, default="store"
+        Your own runs, or those behind the tables and figures that ship with featsift.
+    home : path, optional
+        The folder that holds the store. The default is ``FEATSIFT_HOME``, or else ``./runs``.
+
+    Returns
+    -------
+    DataFrame
+        ``setting`` lists the parameters that were set, each of which also has a column, such as
+        ``method.beta``. ``seconds`` is the CPU time of the selection and its training, and ``selected`` has
+        the K columns, best first. Average only rows that agree in ``setting``, ``data`` and ``code``.
+    """
+    if source not in ("store", "record"):
+        raise ValueError(f"source must be 'store' or 'record', not {source!r}. A folder goes in home=.")
+    if source == "record":
+        entries = [
+            entry | {"study": "record", "code": f"revision {entry['revision']}"}
+            for entry in Record(shipped_results()).entries.values()
+        ]
+    else:
+        store = Store(default_home() if home is None else Path(home).expanduser())
+        if not store.folder.is_dir():
+            raise FileNotFoundError(f"There is no store at {store.folder}. For ours, use source='record'.")
+        entries = list(_stored(store))
+    rows = [row for entry in entries for row in _rows(entry)]
+    frame = pd.DataFrame(
+        rows, columns=_COLUMNS + sorted({name for row in rows for name in row} - {*_COLUMNS})
+    )
+    frame = frame.astype({"validation": float, "test": float})
+    return frame.sort_values(_COLUMNS[:10], ignore_index=True)
+
+
+def _stored(store: Store) -> Iterator[Entry]:
+    for key in store.keys("run"):
+        run = store.meta("run", key)
+        if run and (selection := store.meta("selection", run["selection"])):
+            yield run | {
+                "data": selection["data"],
+                "code": selection["code"],
+                "seconds": selection["seconds"] + selection.get("training_seconds", 0),
+                "order": store.arrays("selection", run["selection"])["order"].tolist(),
+                "evaluations": [
+                    meta | {"evaluator": variant}
+                    for each, variant in run["evaluations"].items()
+                    if (meta := store.meta("evaluation", each))
+                ],
+            }
+
+
+def _rows(entry: Entry) -> Iterator[dict[str, Any]]:
+    settings = {
+        f"{section}.{name}": tuple(value) if isinstance(value, list) else value
+        for section, values in (("method", entry["params"]), ("protocol", entry["protocol"]))
+        for name, value in sorted(values.items())
+        if name != "name"
+    }
+    shared = {name: entry[name] for name in _COLUMNS if name in entry} | settings
+    shared["protocol"] = entry["protocol"]["name"]
+    shared["setting"] = " ".join(f"{name}={value}" for name, value in settings.items())
+    for evaluation in entry["evaluations"]:
+        if "details" not in evaluation:
+            scores = {name: evaluation[name] for name in ("evaluator", "k", "metric", "validation", "test")}
+            k = evaluation["k"]
+            yield shared | scores | {"selected": tuple(entry["order"][:k] or range(k))}

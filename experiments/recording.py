@@ -1,0 +1,64 @@
+"""Completing the committed record, without making a recorded selection again."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from featsift._base import Array, Selector
+from featsift._ranking import Ranking
+from featsift.experiments.digests import data_digest
+from featsift.experiments.entries import Entry, describe, find_evaluation, identity, run_identity
+from featsift.experiments.methods import Method
+from featsift.experiments.probes import Probe
+from featsift.experiments.record import Record
+from featsift.experiments.runner import perform
+from featsift.experiments.runs import Run, merge
+from featsift.experiments.store import Store
+
+
+class Recorded(Selector):
+    """Gives a recorded order, so that it can be scored at another K or by another evaluator."""
+
+    def __init__(self, k: int = 10, *, order: Any = (), task: str = "auto") -> None:
+        super().__init__(k, task=task)
+        self.order = order
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        return Ranking.by_position(self.order, X.shape[1])
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        ranking = self._rank(*self._validate(X, y))  # with the constant columns, which an order counts
+        self.order_, self.scores_ = ranking.order, ranking.scores
+        return self
+
+
+def complete(record: Record, runs: list[Run], home: Path, workers: int | None, commit: str) -> list[str]:
+    """Compute and save the trials that the record lacks. Return a line for each failure."""
+    work: list[Run] = []
+    askers: dict[str, list[Run]] = defaultdict(list)
+    digests: dict[str, str] = {}
+    for run in runs:
+        entry, name = record.find(run), run.dataset.name
+        due = [trial for trial in run.feasible if not find_evaluation(entry, trial)]
+        if not due:
+            continue
+        digests[name] = digests.get(name) or data_digest(run.dataset, Store(home))
+        order = entry["order"] if entry and entry["data"] == digests[name] else []
+        replayed = [each for each in due if each.k <= len(order) and not isinstance(each.evaluator, Probe)]
+        stand_in = Method(run.method.name, run.method.label, f"{__name__}.Recorded", {"order": order})
+        for method, trials in (
+            (stand_in, replayed),
+            (run.method, [each for each in due if each not in replayed]),
+        ):
+            if trials:
+                work.append(replace(run, method=method, trials=tuple(trials)))
+                askers[run_identity(work[-1])].append(run)
+
+    def save(entry: Entry) -> None:
+        for run in askers[identity(entry)]:
+            record.add(entry | describe(run), commit)
+
+    return perform(merge(work), home, workers, save, track=False).failures if work else []

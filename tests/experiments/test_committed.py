@@ -1,0 +1,47 @@
+"""What stands in results/ is what the record gives."""
+
+from pathlib import Path
+
+import pytest
+
+from featsift.experiments.catalog import Catalog
+from featsift.experiments.claims.page import is_recorded, pages
+from featsift.experiments.exhibits.grid import Grid
+from featsift.experiments.exhibits.output import texts
+from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.record import Record
+
+ROOT = Path(__file__).parents[2]
+RESULTS = ROOT / "results"
+CATALOG = Catalog()
+
+
+@pytest.fixture(scope="module")
+def exhibits():
+    record = Record(RESULTS)
+    return {name: Exhibit(Grid(CATALOG, name), record.find) for name in CATALOG.options["exhibit"]}
+
+
+@pytest.mark.parametrize("name", CATALOG.options["exhibit"])
+def test_an_exhibits_files(name, exhibits):
+    exhibit = exhibits[name]
+    files = {path.suffix[1:]: path for path in RESULTS.glob(f"{name}.*")}
+    expected = texts(exhibit) if is_recorded(exhibit) else {}
+    pictures = {"pdf", "png"} if expected and exhibit.config.kind != "table" else set()
+    assert files.keys() == expected.keys() | pictures
+    for suffix, text in expected.items():
+        assert files[suffix].read_text(encoding="utf-8") == text
+
+
+def test_the_verdicts(exhibits):
+    for name, text in pages(exhibits).items():
+        assert (RESULTS / name).read_text(encoding="utf-8") == text
+
+
+def test_the_readmes_table(exhibits):
+    rows = [line for line in texts(exhibits["gradenfs/table2"])["md"].splitlines() if line.startswith("|")]
+    assert "\n".join(rows) in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_folder_stays_small():
+    assert sum(path.stat().st_size for path in RESULTS.rglob("*")) < 25e6
