@@ -7,8 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from featsift.experiments.catalog import Catalog
 from featsift.experiments.entries import Entry
 from featsift.experiments.home import home as default_home
+from featsift.experiments.protocols import Protocol
 from featsift.experiments.record import Record, shipped_results
 from featsift.experiments.store import Store
 
@@ -35,6 +37,7 @@ def load_results(source: str = "store", home: str | os.PathLike[str] | None = No
     """
     if source not in ("store", "record"):
         raise ValueError(f"source must be 'store' or 'record', not {source!r}. A folder goes in home=.")
+    entries: list[Entry]
     if source == "record":
         entries = [
             entry | {"study": "record", "code": f"revision {entry['revision']}"}
@@ -45,7 +48,9 @@ def load_results(source: str = "store", home: str | os.PathLike[str] | None = No
         if not store.folder.is_dir():
             raise FileNotFoundError(f"There is no store at {store.folder}. For ours, use source='record'.")
         entries = list(_stored(store))
-    rows = [row for entry in entries for row in _rows(entry)]
+    catalog = Catalog()
+    usual = {name: catalog.load("protocol", name, Protocol).spec() for name in catalog.options["protocol"]}
+    rows = [row for entry in entries for row in _rows(entry, usual.get(entry["protocol"]["name"], {}))]
     frame = pd.DataFrame(
         rows, columns=_COLUMNS + sorted({name for row in rows for name in row} - {*_COLUMNS})
     )
@@ -70,10 +75,13 @@ def _stored(store: Store) -> Iterator[Entry]:
             }
 
 
-def _rows(entry: Entry) -> Iterator[dict[str, Any]]:
+def _rows(entry: Entry, usual: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Of the protocol, only what differs from the ``usual`` one of its name is a setting."""
+    protocol = {name: getattr(Protocol, name, None) for name in usual} | entry["protocol"]
+    protocol = {name: value for name, value in protocol.items() if name not in usual or value != usual[name]}
     settings = {
         f"{section}.{name}": tuple(value) if isinstance(value, list) else value
-        for section, values in (("method", entry["params"]), ("protocol", entry["protocol"]))
+        for section, values in (("method", entry["params"]), ("protocol", protocol))
         for name, value in sorted(values.items())
         if name != "name"
     }

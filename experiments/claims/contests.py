@@ -1,59 +1,43 @@
 """One comparison within a claim, on one dataset, paired by seed."""
 
-from collections.abc import Container, Sequence
+import zlib
+from collections.abc import Container
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
 from featsift.experiments.exhibits.results import Result
-from featsift.experiments.runs import Run
+
+Floats = NDArray[np.float64]
 
 LEVEL = 0.9
+DRAWS = 20_000
 
 
-class Estimate(NamedTuple):
-    """A mean, its variance, and the degrees of freedom of that."""
-
-    mean: float
-    variance: float
-    freedom: float
-
-    @classmethod
-    def of(cls, differences: NDArray[np.float64], result: Result) -> Self:
-        """With Nadeau and Bengio's (2003) allowance for splits that overlap."""
-        count, mean = len(differences), float(differences.mean())
-        if count == 1:
-            return cls(mean, 0 if result.cell.measure.exact else np.inf, 1)
-        return cls(mean, float(differences.var(ddof=1)) * (1 / count + _overlap(result.run)), count - 1)
-
-    @classmethod
-    def average(cls, parts: Sequence[Self]) -> Self:
-        """Of independent estimates, with Welch and Satterthwaite's degrees of freedom."""
-        means, variances, freedoms = np.array(parts).T
-        total = variances.sum()
-        freedom = total**2 / (variances**2 / freedoms).sum() if 0 < total < np.inf else 1
-        return cls(means.mean(), total / len(parts) ** 2, freedom)
-
-    @property
-    def margin(self) -> float:
-        """Half of the interval."""
-        return float(stats.t.ppf((1 + LEVEL) / 2, self.freedom) * np.sqrt(self.variance))
+def interval(draws: NDArray[np.generic]) -> Floats:
+    return np.quantile(draws.astype(float), [(1 - LEVEL) / 2, (1 + LEVEL) / 2], method="closest_observation")
 
 
-def _overlap(run: Run) -> float:
-    """Scored rows over training rows, or 0 where every seed has the same split."""
-    protocol = run.protocol
-    if protocol.is_fixed(run.dataset.provided_train):
-        return 0
-    test = 1 / protocol.folds if protocol.folds else protocol.test_fraction
-    return test / ((1 - test) * (1 - protocol.validation_fraction))
+def _merits(results: list[Result]) -> Floats:
+    """A line for each result and a column for each seed. More is better."""
+    return np.array(
+        [each.cell.measure.direction(each.run) * np.array(each.values) for each in results], float
+    )
 
 
-def _merits(result: Result) -> NDArray[np.float64]:
-    return result.cell.measure.direction(result.run) * np.array(result.values, dtype=float)
+def plausible_means(values: Floats, dataset: str) -> Floats:
+    """Draws of each line's true mean, from Student's t. A dataset's draws are the same in every contest.
+
+    Lines and contests therefore vary together as their seeds do.
+    """
+    count, means = values.shape[1], values.mean(axis=1, keepdims=True)
+    if count == 1:
+        return means.repeat(DRAWS, axis=1)
+    rng = np.random.default_rng(zlib.crc32(dataset.encode()))
+    weights = rng.standard_normal((count, DRAWS)) / np.sqrt(count * rng.chisquare(count - 1, DRAWS))
+    return means + (values - means) @ weights
 
 
 @dataclass
@@ -67,50 +51,65 @@ class Contest:
     cleared: Container[str] = ()
 
     @property
+    def dataset(self) -> str:
+        return self.subjects[0].name("dataset")
+
+    @property
     def complete(self) -> bool:
         return all(result.values for result in self.subjects + self.rivals)
 
     @property
     def best(self) -> tuple[Result, Result]:
         """The subject and the rival with the best means."""
-        subject, rival = (
-            max(side, key=lambda each: _merits(each).mean()) for side in (self.subjects, self.rivals)
-        )
+        subject, rival = (side[_merits(side).mean(axis=1).argmax()] for side in (self.subjects, self.rivals))
         return subject, rival
 
     @property
-    def gaps(self) -> NDArray[np.float64]:
+    def gaps(self) -> Floats:
         """The best subject's lead on each seed, in percent of the best rival's mean."""
-        subject, rival = self.best
-        return 100 * (_merits(subject) - _merits(rival)) / (abs(rival.mean or 0) or 1)
+        subject, rival = _merits(list(self.best))
+        return 100 * (subject - rival) / (abs(rival.mean()) or 1)
 
     @property
-    def ahead(self) -> bool:
-        return self._lead(*self.best).mean > 0
+    def won(self) -> bool:
+        """By the means, as a paper would count it."""
+        return bool(self._wins(*(_merits(side).mean(axis=1) for side in (self.subjects, self.rivals))))
+
+    @cached_property
+    def draws(self) -> NDArray[np.bool_]:
+        """Whether the subjects win, for each draw of the means."""
+        return self._wins(
+            *(plausible_means(_merits(side), self.dataset) for side in (self.subjects, self.rivals))
+        )
 
     @property
-    def measured(self) -> str:
-        """Won, lost or close, by the numbers alone."""
-        leads = [[self._lead(subject, rival) for rival in self.rivals] for subject in self.subjects]
-        if any(all(lead.mean > lead.margin for lead in row) for row in leads):
-            return "won"
-        if any(all(lead.mean <= -lead.margin for lead in column) for column in zip(*leads, strict=True)):
-            return "lost"
-        return "close"
-
-    @property
-    def outcome(self) -> str:
-        """Won or lost, or else why it is open."""
+    def obstacle(self) -> str | None:
+        """Why neither a win nor a loss would count."""
         members = self.subjects + self.rivals
         if not self.complete:
             return "not recorded"
-        if any(result.data_note or result.run.protocol.max_train_rows for result in members):
+        if any(each.data_note or each.run.protocol.max_train_rows for each in members):
             return "other data"
-        losers = {"won": self.rivals, "lost": self.subjects, "close": []}[self.measured]
-        if any(each.cell.cuts and each.run.method.name not in self.cleared for each in losers):
-            return "loser was cut"
-        return self.measured
+        return "one seed" if len(members[0].values) == 1 and not members[0].cell.measure.exact else None
 
-    def _lead(self, subject: Result, rival: Result) -> Estimate:
-        theirs = _merits(rival)
-        return Estimate.of(_merits(subject) - theirs + self.tolerance * np.abs(theirs), subject)
+    @property
+    def doubt(self) -> str | None:
+        """Why the result by the means does not count."""
+        return self.obstacle or (
+            "loser was cut" if self._cut(self.rivals if self.won else self.subjects) else None
+        )
+
+    @property
+    def bounds(self) -> NDArray[np.bool_]:
+        """For each draw, whether the contest is surely won, and whether it may be."""
+        if self.obstacle:
+            return np.array([[False], [True]]).repeat(DRAWS, axis=1)
+        return np.array([self.draws & (not self._cut(self.rivals)), self.draws | self._cut(self.subjects)])
+
+    def _cut(self, side: list[Result]) -> bool:
+        trained = (each for each in side if each.cell.measure.needs_run)
+        return any(each.cell.cuts and each.run.method.name not in self.cleared for each in trained)
+
+    def _wins(self, subjects: Floats, rivals: Floats) -> NDArray[np.bool_]:
+        bar = rivals.max(axis=0)
+        return subjects.max(axis=0) > bar - self.tolerance * np.abs(bar) + 1e-9  # a tie is no win

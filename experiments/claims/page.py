@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import pandas as pd
 
 from featsift.experiments.claims.config import Paper, load_paper
-from featsift.experiments.claims.contests import LEVEL, Estimate
-from featsift.experiments.claims.verdicts import FAILS, HOLDS, OPEN, Verdict
+from featsift.experiments.claims.contests import LEVEL
+from featsift.experiments.claims.verdicts import FAILS, HOLDS, OPEN, Effect, Verdict, effect
 from featsift.experiments.exhibits.formats import as_csv, markdown
 from featsift.experiments.exhibits.output import FIGURE_FORMATS, TABLE_FORMATS, page
 from featsift.experiments.exhibits.results import Exhibit, Result
@@ -25,18 +25,18 @@ _INTRODUCTION = f"""\
 Each claim's rule is in [`configs/claims`](../configs/claims), and follows the paper's wording. Where the
 paper says "close" and gives no figure, the rule allows 2%.
 
-- A claim is a set of **contests**, such as one a dataset. A contest is **won** if one of the paper's
-  favourites beats every rival, and **lost** if one rival beats them all. To beat is to have the {LEVEL:.0%}
-  interval of the difference, paired by seed, above 0. The interval is Nadeau and Bengio's, which allows for
-  overlapping splits. It is not widened for the number of contests, and does not cover the choice of a fixed
-  split or of a shared pretraining's seed.
-- Any other contest is open. It is **close** within that interval. It has **other data** if our copy or our
-  sample of rows differs from the paper's. **Loser was cut** means that the side that is behind trained less
-  than in the paper.
-- The claim **holds** if enough contests are won, and **does not hold** if too many are lost. Otherwise we
-  **cannot tell**.
-- The **effect** is the best favourite's lead over the best rival, in percent of the rival's figure, averaged
-  over the datasets, with its {LEVEL:.0%} interval. It counts the open contests too.
+- A claim is a set of contests, such as one a dataset. The **rule** says how many the paper's favourite must
+  win, by having a better mean than every rival.
+- **Won** counts them by our means. Its range is the {LEVEL:.0%} interval of that count, from drawing the
+  means anew as their seeds allow (Student's t, paired by seed). It is about these datasets and no others,
+  and does not cover the choice of a fixed split or of a shared pretraining's seed.
+- Some contests may go either way, and widen the range. **Other data**: our copy, or our sample of rows,
+  differs from the paper's. **Loser was cut**: the side that is behind has a method that trained less than
+  in the paper.
+- The claim **holds** if the whole range meets the rule, and **does not hold** if none of it does. Otherwise
+  we **cannot tell**.
+- The **effect** is the best favourite's mean lead over the best rival, in percent of the rival's figure,
+  with its {LEVEL:.0%} interval. It counts every contest.
 
 Each paper's `claims.csv` has every contest.
 """
@@ -69,27 +69,27 @@ def _claims(paper: Paper, verdicts: list[Verdict]) -> str:
         f"## {paper.title}: claims\n",
         f"{paper.citation}\n",
         f"Holds: {counts[HOLDS]}. Does not hold: {counts[FAILS]}. Cannot tell: {counts[OPEN]}.\n",
-        "| Claim | Rule | Contests | Effect | Verdict |",
+        "| Claim | Rule | Won | Effect | Verdict |",
         "| --- | --- | --- | ---: | --- |",
     ]
     for each in verdicts:
         claim = each.claim
         text = f"{markdown(claim.text)} ({claim.source})"
-        effect = _percent(each.effect) if each.complete else ""
-        lines.append(f"| {text} | {_rule(each)} | {_found(each)} | {effect} | **{each.verdict}** |")
+        lead = _percent(each.effect) if each.complete else ""
+        lines.append(f"| {text} | {_rule(each)} | {_found(each)} | {lead} | **{each.verdict}** |")
     return "\n".join(lines)
 
 
 def _check(verdict: Verdict) -> str:
     claim = verdict.claim
     rule = (
-        f"{claim.text} A loss counts only if, in {_link(claim.exhibit)}, the cut training loses no contest"
-        " and is not behind on average."
+        f"{claim.text} A loss counts only if, in {_link(claim.exhibit)}, the cut training is not behind"
+        " on average, nor clearly behind on any dataset."
     )
     if not verdict.complete:
         return f"{rule} That is not recorded, so losses do not count."
-    lost = sum(contest.measured == "lost" for contest in verdict.contests)
-    found = f"It loses {lost} of {len(verdict.contests)}, and its lead is {_percent(verdict.effect)}"
+    lost = sum(effect([contest]).high < 0 for contest in verdict.contests)
+    found = f"Its lead is {_percent(verdict.effect)}, and it is clearly behind on {lost}"
     return f"{rule} {found}, so losses {'count' if verdict.clears else 'do not count'}."
 
 
@@ -102,37 +102,36 @@ def _rule(verdict: Verdict) -> str:
 
 
 def _found(verdict: Verdict) -> str:
-    outcomes = verdict.outcomes
-    names = ("won", "lost", "close", "loser was cut", "other data", "not recorded")
-    counted = ", ".join(f"{name} {outcomes[name]}" for name in names if outcomes[name]).capitalize()
     if not verdict.complete:
-        return counted
-    return f"{counted}. By the means alone, it is met in {sum(each.ahead for each in verdict.contests)}."
+        return "Not recorded"
+    (least, most), doubts = verdict.wins, Counter(contest.doubt for contest in verdict.contests)
+    won = sum(contest.won for contest in verdict.contests)
+    return "<br>".join(
+        [f"{won} ({least} to {most})", *(f"{doubt}: {n}" for doubt, n in doubts.items() if doubt)]
+    )
 
 
-def _percent(estimate: Estimate) -> str:
-    return f"{estimate.mean:+.1f}%" + (f" ± {estimate.margin:.1f}" if estimate.margin else "")
+def _percent(found: Effect) -> str:
+    exact = found.high - found.low < 1e-9
+    return f"{found.mean:+.1f}%" + ("" if exact else f" ({found.low:+.1f} to {found.high:+.1f})")
 
 
 def _contests(verdicts: list[Verdict]) -> pd.DataFrame:
     def who(result: Result) -> str:
         return f"{result.name('method')} {result.label('setting')}".strip()
 
-    rows = []
+    rows: list[dict[str, object]] = []
     for verdict in verdicts:
         for contest in verdict.contests:
-            row = {"claim": verdict.claim.text, "verdict": verdict.verdict, "contest": contest.name}
-            rows.append(row := row | {"outcome": contest.outcome})
+            row: dict[str, object] = {"claim": verdict.claim.text, "verdict": verdict.verdict}
+            row |= {"contest": contest.name, "doubt": contest.doubt}
+            rows.append(row)
             if contest.complete:
                 subject, rival = contest.best
-                lead = Estimate.of(contest.gaps, subject)
                 row |= {"favourite": who(subject), "favourite_mean": subject.mean}
                 row |= {"rival": who(rival), "rival_mean": rival.mean}
-                row |= {
-                    "lead_pct": lead.mean,
-                    "margin_pct": lead.margin,
-                    "by_numbers_alone": contest.measured,
-                }
+                row |= dict(zip(["lead_pct", "lead_low", "lead_high"], effect([contest]), strict=True))
+                row |= {"won": contest.won, "share_of_draws": round(contest.draws.mean(), 2)}
     return pd.DataFrame(rows)
 
 

@@ -1,17 +1,29 @@
 """From a claim's contests to its verdict."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from featsift.experiments.claims.config import Claim, Filter
-from featsift.experiments.claims.contests import Contest, Estimate
+from featsift.experiments.claims.contests import Contest, interval, plausible_means
 from featsift.experiments.exhibits.results import Exhibit, Result
 
 HOLDS, FAILS, OPEN = "holds", "does not hold", "cannot tell"
+
+
+class Effect(NamedTuple):
+    mean: float
+    low: float
+    high: float
+
+
+def effect(contests: list[Contest]) -> Effect:
+    """The subjects' mean lead in percent, with its interval."""
+    draws = np.mean([plausible_means(each.gaps[None], each.dataset)[0] for each in contests], axis=0)
+    return Effect(float(np.mean([each.gaps.mean() for each in contests])), *interval(draws))
 
 
 def _matches(result: Result, wanted: Filter) -> bool:
@@ -43,39 +55,33 @@ class Verdict:
         return cls(claim, contests)
 
     @property
-    def outcomes(self) -> Counter[str]:
-        return Counter(contest.outcome for contest in self.contests)
-
-    @property
     def needed(self) -> int:
         return self.claim.needed(len(self.contests))
 
     @property
+    def wins(self) -> tuple[int, int]:
+        """The interval of the count of contests won. One that does not count may go either way."""
+        surely, maybe = np.sum([contest.bounds for contest in self.contests], axis=0)
+        return int(interval(surely)[0]), int(interval(maybe)[1])
+
+    @property
     def verdict(self) -> str:
-        if self.outcomes["won"] >= self.needed:
-            return HOLDS
-        return FAILS if len(self.contests) - self.outcomes["lost"] < self.needed else OPEN
+        least, most = self.wins
+        return HOLDS if least >= self.needed else FAILS if most < self.needed else OPEN
 
     @property
     def complete(self) -> bool:
         return all(contest.complete for contest in self.contests)
 
     @property
-    def effect(self) -> Estimate:
-        """The subjects' mean lead in percent. A dataset's contests share their seeds, and count as one."""
-        by_dataset = defaultdict(list)
-        for contest in self.contests:
-            by_dataset[contest.subjects[0].name("dataset")].append(contest)
-        return Estimate.average(
-            [
-                Estimate.of(np.mean([contest.gaps for contest in contests], axis=0), contests[0].subjects[0])
-                for contests in by_dataset.values()
-            ]
-        )
+    def effect(self) -> Effect:
+        return effect(self.contests)
 
     @property
     def clears(self) -> bool:
-        """For a check: the cut method loses no contest to its full training, and is not behind on average."""
+        """For a check: the cut training is not behind on average, nor clearly behind on any dataset."""
         return (
-            self.complete and self.effect.mean >= 0 and all(each.measured != "lost" for each in self.contests)
+            self.complete
+            and self.effect.mean >= 0
+            and all(effect([each]).high >= 0 for each in self.contests)
         )

@@ -125,7 +125,7 @@ class Grid:
         """A cell's run for the first seed, and its cuts. What the exhibit sets beats the budget's rules."""
         config, budget, catalog = self.config, self.budget, self._catalog
         own = {f"method.{name}": value for name, value in config.method_params.get(row.name, {}).items()}
-        asked, cut = config.set | own | point.set, {}
+        asked, cut = config.set | own | point.set, dict[str, Any]()
         for rule in budget.grid_cuts(self.name, column.name):
             cut |= rule.set if point.label in (rule.points or [point.label]) else {}
         given = _by_section(asked | cut)

@@ -166,7 +166,7 @@ def _by_epoch(result: Result) -> list[Result]:
 @cache
 def _published() -> dict[tuple[str, ...], list[Any]]:
     figures = pd.read_csv(shipped_results() / "published.csv")
-    rows = defaultdict(list)
+    rows: dict[tuple[str, ...], list[Any]] = defaultdict(list)
     for row in figures.astype(object).where(figures.notna(), None).itertuples():
         rows[row.paper, row.table, row.dataset, row.method, row.metric].append(row)
     return rows

@@ -98,7 +98,6 @@ class Style:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "lines.linewidth": 1,
-            "lines.markersize": 3.5,
             "legend.frameon": False,
             "savefig.dpi": self.dpi,
             "text.parse_math": False,  # a label with two dollar signs stays text

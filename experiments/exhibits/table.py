@@ -110,7 +110,7 @@ def _ranks(exhibit: Exhibit) -> dict[int, int]:
             groups[cell.dataset.name, cell.k, cell.measure.name, several and cell.point.label].append(
                 (merit, result)
             )
-    ranks = {}
+    ranks: dict[int, int] = {}
     for group in groups.values():
         places = sorted({merit for merit, _ in group}, reverse=True)[: min(2, len(group) - 1)]
         ranks |= {id(result): places.index(merit) + 1 for merit, result in group if merit in places}

@@ -86,7 +86,9 @@ def draw(costs: dict[str, np.ndarray], path: Path) -> None:
     panels[0].axvline(10, color="#555555", linewidth=0.8)
     panels[0].set(xscale="log", xlabel="Time, as a multiple of the base's (line: 10)")
     panels[1].set(xscale="log", xlabel="Added peak memory, MB (at least 1)")
+    panels[0].set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
     for panel in panels:
+        panel.minorticks_off()
         panel.grid(alpha=0.25)
         panel.margins(y=0.02)
     figure.legend(loc="outside upper center", ncols=3, frameon=False)

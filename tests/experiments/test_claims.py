@@ -6,7 +6,7 @@ from scipy import stats
 
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.claims.config import Claim, load_paper
-from featsift.experiments.claims.contests import Estimate
+from featsift.experiments.claims.contests import interval, plausible_means
 from featsift.experiments.claims.page import PAPERS
 from featsift.experiments.claims.verdicts import FAILS, HOLDS, OPEN, Verdict
 from featsift.experiments.exhibits.config import load_exhibit
@@ -44,19 +44,19 @@ def judge(leads, subject="qs", rival="fisher", name="gradenfs/table2", note=None
         ((2, -2, None), "all", FAILS),
     ],
 )
-def test_a_verdict_needs_enough_decided_contests(leads, needs, verdict):
+def test_a_verdict_needs_the_whole_range_of_wins_on_one_side(leads, needs, verdict):
     assert judge(dict(zip(["isolet", "pcmac", "coil20"], leads, strict=True)), needs=needs).verdict == verdict
 
 
 def test_a_method_that_was_cut_has_not_lost_unless_it_is_cleared():
-    assert judge({"isolet": -5}, subject="lassonet").outcomes == {"loser was cut": 1}
+    assert judge({"isolet": -5}, subject="lassonet").verdict == OPEN
     assert judge({"isolet": 5}, rival="lassonet").verdict == OPEN
     assert judge({"isolet": 5}, subject="lassonet").verdict == HOLDS
     assert judge({"isolet": -5}, subject="lassonet", cleared=["lassonet"]).verdict == FAILS
 
 
 def test_other_data_decides_nothing_and_a_substitute_takes_no_part():
-    assert judge({"isolet": 5}, note="Ours is unsmoothed.").outcomes == {"other data": 1}
+    assert judge({"isolet": 5}, note="Ours is unsmoothed.").wins == (0, 1)
     assert len(judge({"isolet": 5, "mnist": 5}, subject="gradenfs_batch").contests) == 1
 
 
@@ -71,18 +71,15 @@ def test_a_tolerance_is_a_share_of_the_rivals_figure():
     assert judge({"isolet": 2}, tolerance=-0.1).verdict == FAILS
 
 
-def test_the_interval_is_the_paired_one_widened_only_where_splits_are_redrawn():
-    low, high = stats.ttest_1samp(100 * (2 + NOISE) / 56, 0).confidence_interval(0.9)
-    assert judge({"madelon": 2}).effect.margin == pytest.approx((high - low) / 2)
-    assert judge({"isolet": 2}).effect.margin == pytest.approx((high - low) / 2 * (1 + 5 * 20 / 72) ** 0.5)
+def test_the_effects_interval_is_that_of_the_paired_t_test():
+    expected = stats.ttest_1samp(100 * (2 + NOISE) / 56, 0).confidence_interval(0.9)
+    assert judge({"isolet": 2}).effect[1:] == pytest.approx(expected, abs=0.02)
 
 
-def test_estimates_are_averaged_as_in_welchs_test():
-    first, second = NOISE, np.array([1.0, 4.0, 2.5])
-    parts = [Estimate(each.mean(), each.var(ddof=1) / len(each), len(each) - 1) for each in (first, second)]
-    low, high = stats.ttest_ind(first, -second, equal_var=False).confidence_interval(0.9)
-    average = Estimate.average(parts)
-    assert (average.mean, average.margin) == pytest.approx(((low + high) / 4, (high - low) / 4))
+def test_drawn_means_vary_together_as_their_seeds_do():
+    first, second = plausible_means(np.array([NOISE, NOISE + 1]), "any")
+    np.testing.assert_allclose(second - first, 1)
+    assert interval(first) == pytest.approx(stats.ttest_1samp(NOISE, 0).confidence_interval(0.9), abs=0.01)
 
 
 def test_a_check_clears_a_cut_only_if_it_is_not_behind():

@@ -75,7 +75,7 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
         ("run -m hydra/launcher=joblib", "--jobs N"),
         ("run method", "missing EQUAL"),
         ("run k=100", "K=100 exceeds the 64 columns"),
-        ("reproduce table2", "Did you mean gradenfs/table2"),
+        ("reproduce table2", "Did you mean gfs/table2 or gradenfs/table2"),
         ("reproduce gradenfs/table2 --methods fisher,cmin", "Did you mean cmim"),
         ("reproduce gradenfs/table2 --budget quik", "Did you mean quick"),
         ("data madalon", "Did you mean madelon"),

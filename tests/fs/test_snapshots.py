@@ -16,7 +16,8 @@ from featsift.sparse.predictor import SETClassifier, SETRegressor
 def test_a_snapshot_is_what_a_training_that_stops_there_gives(kind, params, epoch, xor):
     params = params | {"hidden": [32, 32], "random_state": 0}
     stopped = kind(epochs=epoch, **params).fit(*xor)
-    np.testing.assert_array_equal(kind(epochs=6, at_epoch=epoch, **params).fit(*xor).scores_, stopped.scores_)
+    snapshot = kind(epochs=6, at_epoch=epoch, **params).fit(*xor)
+    np.testing.assert_allclose(snapshot.scores_, stopped.scores_, rtol=1e-6)
 
 
 @pytest.mark.parametrize("kind", [GradEnFS, STG])

@@ -79,5 +79,7 @@ def _plot(panel: Axes, x: list[float], curve: list[Result], look: Look) -> Any:
     panel.fill_between(places, means - spreads, means + spreads, color=look.color, alpha=0.12, linewidth=0)
     marker = look.marker or ("_" if len(x) == 1 else "")
     every = 1 if len(x) <= _MOST_MARKERS else len(x) // 10
-    size = {"markersize": 6} if marker in ("*", "_") else {}
-    return panel.plot(places, means, **look._replace(marker=marker)._asdict(), markevery=every, **size)[0]
+    size = 6 if marker in ("*", "_") else 3.5
+    return panel.plot(
+        places, means, **look._replace(marker=marker)._asdict(), markevery=every, markersize=size
+    )[0]
