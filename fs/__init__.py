@@ -9,12 +9,23 @@ if TYPE_CHECKING:
     from featsift._gradenfs import GradEnFS
     from featsift._pretrained import PretrainedSelector
     from featsift._ranking import Ranking
+    from featsift.experiments.auto.selector import AutoSelector
     from featsift.experiments.loading import load_results
 
-__all__ = ["GFS", "GradEnFS", "PretrainedSelector", "Ranking", "Selector", "StagedSelector", "load_results"]
+__all__ = [
+    "GFS",
+    "AutoSelector",
+    "GradEnFS",
+    "PretrainedSelector",
+    "Ranking",
+    "Selector",
+    "StagedSelector",
+    "load_results",
+]
 
 # Names load on first use, so that the command line starts without scikit-learn.
 _HOMES = {
+    "AutoSelector": "featsift.experiments.auto.selector",
     "GFS": "featsift._gfs",
     "GradEnFS": "featsift._gradenfs",
     "PretrainedSelector": "featsift._pretrained",

@@ -4,6 +4,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -210,9 +211,13 @@ class StagedSelector(Selector):
     def _train(self, X: Array, y: Array) -> Readouts:
         """Train on arguments like those of ``_rank``."""
 
-    @abstractmethod
     def _read(self, readouts: Readouts) -> Ranking:
         """Rank the columns that ``_train`` saw."""
+        raise NotImplementedError
+
+    def _finish(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
+        """A selector that needs the data again writes this instead of ``_read``."""
+        return self._read(readouts)
 
     def train(self, X: ArrayLike, y: ArrayLike) -> Readouts:
         """Do the costly half of ``fit``, and return named arrays for ``fit_from``."""
@@ -220,7 +225,7 @@ class StagedSelector(Selector):
 
     def fit_from(self, X: ArrayLike, y: ArrayLike, readouts: Readouts) -> Self:
         """Finish ``fit`` from the read-outs of a training with the same spec on the same data."""
-        return self._fit(*self._prepare(X, y), lambda *_: self._read(readouts))
+        return self._fit(*self._prepare(X, y), partial(self._finish, readouts=readouts))
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        return self._read(self._train(X, y))
+        return self._finish(X, y, self._train(X, y))

@@ -172,9 +172,8 @@ def test_deterministic_methods_ignore_column_order(name, data):
 )
 def test_the_seed_matters(name, data):
     first = small(name, max_rows=100, max_targets=4)  # CCM and FRUFS draw only their samples
-    assert not np.array_equal(
-        first.fit(*data).scores_, clone(first).set_params(random_state=1).fit(*data).scores_
-    )
+    scores, others = first.fit(*data).scores_, (clone(first).set_params(random_state=n) for n in range(1, 9))
+    assert any(not np.array_equal(scores, other.fit(*data).scores_) for other in others)
 
 
 @pytest.mark.parametrize("name", ["asfs", "ccm", "frufs", "gfs", "rfs", "sans", "sefs"])

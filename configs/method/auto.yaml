@@ -1,0 +1,3 @@
+name: auto
+label: AutoSelector (ours)
+_target_: featsift.AutoSelector

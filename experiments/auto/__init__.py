@@ -1,0 +1,1 @@
+"""AutoSelector: a race between five cheap, unlike ways of ranking columns."""
