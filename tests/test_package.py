@@ -24,7 +24,7 @@ def test_the_wheel_holds_every_module_and_config(tmp_path):
         str(Path("featsift", "" if folder == "fs" else folder, path.relative_to(source / folder)))
         for folder in FOLDERS
         for path in (source / folder).rglob("*")
-        if path.suffix in (".py", ".yaml", ".jsonl", ".typed") or path.name == "published.csv"
+        if path.suffix in (".py", ".yaml", ".jsonl", ".typed", ".html") or path.name == "published.csv"
     }
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=source, check=True)
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
@@ -68,7 +68,15 @@ def test_layers_import_only_downward(folder, forbidden):
     assert not [module for module in modules if re.match(rf"featsift\.({forbidden})", module)]
 
 
-@pytest.mark.parametrize("module", ["featsift._gfs", "featsift._gradenfs", "featsift.baselines._fisher"])
+@pytest.mark.parametrize(
+    "module",
+    [
+        "featsift._gfs",
+        "featsift.experiments.auto.selector",
+        "featsift._gradenfs",
+        "featsift.baselines._fisher",
+    ],
+)
 def test_docstring_examples(module):
     failed, tried = doctest.testmod(import_module(module))
     assert tried and not failed

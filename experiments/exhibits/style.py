@@ -53,6 +53,7 @@ _METHODS = {
     "gfs": Look(_VERMILION, "*"),
     "gfs_no_graph": Look(_BLACK, "o"),
     "gfs_no_batch": Look(_ORANGE, "d"),
+    "auto": Look(_ROSE, "*"),
     "all_features": Look(_BLACK, "", "--"),
     "random": Look(_GREY, "", ":"),
 }

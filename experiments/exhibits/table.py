@@ -50,7 +50,8 @@ class Table:
         self.rows: list[list[Box]] = []
         for row, members in by_row.items():
             sides = _common(members, overall + [note for notes in tops.values() for note in notes])
-            boxes = [*map(Box, row[:-1]), Box(row[-1], notes=sides)]
+            boxes = list(map(Box, row))
+            boxes[0 if down[-1] == "domain" else -1].notes = sides
             for column, top in tops.items():
                 boxes.append(box := Box())
                 if found := placed.get((row, column)):

@@ -6,6 +6,7 @@ import pytest
 from scipy.io import savemat
 
 from featsift.datasets import Copy, DatasetConfig, DatasetError, File, _download, cache_folder, load
+from featsift.datasets.tables import Reading, read_sheet
 
 X, Y = np.arange(12, dtype=np.uint8).reshape(4, 3), np.array([[-1], [1], [1], [-1]])
 ARFF = b"""@relation toy
@@ -174,3 +175,9 @@ def test_openml_failures(server, from_openml, monkeypatch, fault, cause):
         load(from_openml)
     assert "https://www.openml.org/d/7" in str(caught.value)
     assert cached() == []
+
+
+def test_a_users_table_comes_from_openml_once(server, from_openml):
+    for _ in range(2):
+        assert read_sheet("openml:7", Reading()).find("class", "--target").nominal
+    assert server.asked == ["/api/v1/xml/data/7", "/toy.arff"]

@@ -65,7 +65,7 @@ def computed(tmp_path_factory):
 
 
 def test_both_papers_have_all_their_exhibits():
-    ours = {"gradenfs/misread-ranks", "gradenfs/released", "gfs/longer-training"}
+    ours = {"gradenfs/misread-ranks", "gradenfs/released", "gradenfs/auto", "gfs/longer-training"}
     assert ours < set(NAMES) and len(NAMES) - len(ours) == 44
 
 

@@ -79,7 +79,7 @@ def test_reproduce_computes_every_method_and_other_tables_reuse_the_selections(h
     options = ["--budget=quick", "--datasets=digits", "--seeds=1"]
     assert main(["reproduce", "gradenfs/table2", *options]) == 0
     cells = pd.read_csv(home / "output/gradenfs/table2.csv")
-    assert len(cells) == 11 and (cells["mean"] > 85).all()
+    assert len(cells) == 12 and (cells["mean"] > 85).all()
     text = (home / "output/gradenfs/table2.md").read_text(encoding="utf-8")
     assert all(
         cut in text for cut in ("quick", "epochs 10 instead of 100", "1 of 5 seeds", "500 training rows")

@@ -1,0 +1,18 @@
+"""Reading a user's own table, in whichever form it was saved."""
+
+from featsift.datasets.tables._formats import read_sheet
+from featsift.datasets.tables._labels import join_labels
+from featsift.datasets.tables._numbers import is_blank, read_numbers
+from featsift.datasets.tables._sheet import Column, Reading, Sheet, TableError, require_room
+
+__all__ = [
+    "Column",
+    "Reading",
+    "Sheet",
+    "TableError",
+    "is_blank",
+    "join_labels",
+    "read_numbers",
+    "read_sheet",
+    "require_room",
+]

@@ -1,0 +1,147 @@
+"""The options of each subcommand."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+_RUN_EXAMPLES = """\
+examples:
+  featsift run method=gradenfs_epoch dataset=madelon evaluator=knn 'k=[10,20]'
+  featsift run -m method=gradenfs_epoch,stg dataset=madelon seed=0,1 method.epochs=20 study=short
+
+keys: method, dataset, evaluator, protocol, budget, k, seed, study, device, and the parameters of the first
+four, as in method.epochs=20. "featsift list" shows the options."""
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def _count_or_auto(text: str) -> int | None:
+    return None if text == "auto" else _count(text)
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
+    return int(text)
+
+
+def _size(least: float, most: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= float(text) <= most:
+            raise argparse.ArgumentTypeError(f"{text} is not from {least} to {most}")
+        return float(text)
+
+    return number
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _meaning(meanings: dict[str, str]) -> Callable[[str], str]:
+    return lambda text: meanings.get(text, text)
+
+
+def _add_select(select: argparse.ArgumentParser) -> None:
+    add = select.add_argument
+    add("file", help="CSV, TSV, xlsx, Parquet, ARFF, .mat, .npz, svmlight, or openml:ID")
+    add("--target", metavar="COL", help="the column to predict; a blank cell is an unlabelled row")
+    add("--k", type=_count_or_auto, metavar="N", help="how many columns, or auto (the default)")
+    add("--method", default="auto", metavar="ID", help="default: auto; see 'featsift list method'")
+    add("--task", choices=["auto", "classification", "regression"], default="auto")
+    add("--out", type=Path, metavar="DIR", help="write the ranking, the reduced table and a report")
+    add("--format", choices=["text", "json"], default="text")
+    add("--folds", type=int, choices=range(3, 21), default=5, metavar="N", help="from 3 to 20 (default: 5)")
+    add("--seed", type=_seed, default=0, metavar="N")
+    add("--jobs", type=_count, metavar="N", help="how many cores to use")
+
+    add = select.add_argument_group("columns").add_argument
+    several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+    add("--drop", metavar="COL", help="leave these out", **several)
+    add("--keep", metavar="COL", help="these are no identifiers, though they look it", **several)
+    add("--text", metavar="COL", help="these hold categories, though they look like numbers", **several)
+    add("--group", metavar="COL", help="rows that share this stay on one side of every split")
+    add("--labels", metavar="FILE", help="take the target from this file, by sample id")
+    add("--id", metavar="COL", help="the column of sample ids")
+    add("--transpose", action="store_true", help="the samples are the columns")
+
+    add = select.add_argument_group("for when a file is ambiguous").add_argument
+    add("--decimal", type=_meaning({"point": ".", "comma": ","}), choices=[".", ","], metavar="point|comma")
+    add("--missing", metavar="WORD", help="these stand for no value", **several)
+    add("--case", choices=["ignore", "keep"], help="whether Aa and AA are one value")
+    add("--skip-rows", type=_count, metavar="N", help="these rows of the file are not data", **several)
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the matrix of a .mat or .npz file")
+    add("--separator", type=_meaning({"tab": "\t", r"\t": "\t"}), metavar="CHAR")
+    add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
+
+
+def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = argparse.ArgumentParser(prog="featsift", description="Select features, and reproduce papers.")
+    commands = parser.add_subparsers(title="commands")
+
+    configs = argparse.ArgumentParser(add_help=False)
+    configs.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of your own configs")
+    work = argparse.ArgumentParser(add_help=False, parents=[configs])
+    work.add_argument("--jobs", type=_count, metavar="N", help="how many cores to use (default: all)")
+    work.add_argument("--dry-run", action="store_true", help="list what would be computed, and stop")
+
+    _add_select(
+        commands.add_parser("select", parents=[configs], help="choose the best columns of your own table")
+    )
+
+    run = commands.add_parser(
+        "run",
+        parents=[work],
+        help="run a method, or a sweep, from Hydra overrides",
+        epilog=_RUN_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    run.add_argument("overrides", nargs="*", metavar="key=value")
+    run.add_argument("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1")
+    run.add_argument("--cfg", nargs="?", const="job", choices=["job"], help="print the config, and stop")
+
+    grid = argparse.ArgumentParser(add_help=False)
+    grid.add_argument("exhibit", help="such as gradenfs/table2, or the path of your own YAML file")
+    grid.add_argument("--budget", default="standard", help="quick, standard (the default) or paper")
+    grid.add_argument("--datasets", type=_names, metavar="A,B", help="in place of the exhibit's")
+    grid.add_argument("--methods", type=_names, metavar="A,B", help="in place of the exhibit's")
+    grid.add_argument("--seeds", type=_count, metavar="N", help="use the seeds 0 to N-1")
+    grid.add_argument("--device", default="cpu", help="where the torch methods run, such as cuda")
+
+    reproduce = commands.add_parser(
+        "reproduce", parents=[grid, work], help="compute and draw a table or figure"
+    )
+    reproduce.add_argument(
+        "--from-record", action="store_true", help="borrow cells from the committed record"
+    )
+
+    plot = commands.add_parser(
+        "plot", parents=[grid, configs], help="draw a table or figure, computing nothing"
+    )
+    plot.add_argument(
+        "--source", choices=["store", "record"], help="default: your store, and the record for the rest"
+    )
+    plot.add_argument(
+        "--format", type=_names, metavar="A,B", help="pdf, png, svg, md or csv; for a table md, tex or csv"
+    )
+    plot.add_argument("--width", type=_size(1, 50), metavar="INCHES", help="a column is 3.4, and a page 7")
+    plot.add_argument("--height", type=_size(0.5, 50), metavar="INCHES")
+    plot.add_argument("--font", metavar="NAME", help="such as STIXGeneral, which is like Times")
+    plot.add_argument("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
+    plot.add_argument("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
+
+    listing = commands.add_parser("list", parents=[configs], help="show the methods, datasets and exhibits")
+    listing.add_argument("group", nargs="?", help="only this group, such as method")
+
+    data = commands.add_parser("data", parents=[configs], help="fetch and verify datasets")
+    data.add_argument("names", nargs="*", metavar="DATASET", help="default: all")
+    data.add_argument("--no-download", action="store_true", help="verify only what is on this machine")
+
+    ui = commands.add_parser("ui", help="open the runs in MLflow")
+    ui.add_argument("--port", type=_count, default=5000)
+    return parser, dict(commands.choices)

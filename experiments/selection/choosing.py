@@ -1,0 +1,66 @@
+"""One selection, on some of a problem's rows, at several K."""
+
+import warnings
+from collections.abc import Sequence
+from inspect import signature
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from featsift._base import Array, Selector, StagedSelector
+from featsift.experiments.methods import Method
+from featsift.experiments.selection.encoding import Encoding
+from featsift.experiments.selection.problem import Problem
+
+
+class Choice(NamedTuple):
+    """Candidates, best first, with the method's score for each of them, and its account of itself."""
+
+    order: Array
+    scores: Array
+    account: str
+
+
+class Chooser:
+    """A candidate stands where the first of its encoded columns does."""
+
+    def __init__(self, problem: Problem, rows: Array, method: Method, seed: int) -> None:
+        self._problem, self._method, self._seed = problem, method, seed
+        self.encoding = Encoding(values := problem.values[rows], problem.textual)
+        self._data = self.encoding(values), problem.y[rows]
+        self._groups = None if problem.groups is None else problem.groups[rows]
+        self._readouts: Any = None
+
+    def at(self, sizes: Sequence[int]) -> dict[int, Choice]:
+        if self._method.tags.yields == "subset":
+            return {k: self._choose(k) for k in sizes}
+        return dict.fromkeys(sizes, self._choose(max(sizes)))
+
+    def _choose(self, k: int) -> Choice:
+        sources, asked = self.encoding.sources, k
+        while True:
+            selector = self._fit(min(asked, len(sources)))
+            order = pd.unique(sources[selector.order_])
+            if len(order) >= k or asked >= len(sources):
+                break
+            asked *= 2
+        scores = np.full(len(self._problem.columns), selector.scores_.min())
+        np.maximum.at(scores, sources, selector.scores_)
+        if len(order) < k:  # the rest are empty on these rows
+            order = np.concatenate([order, np.setdiff1d(np.arange(len(scores)), order)])
+        return Choice(order, scores[order], getattr(selector, "explanation_", ""))
+
+    def _fit(self, k: int) -> Selector:
+        selector = self._method.build(k, self._problem.task, self._seed)
+        with warnings.catch_warnings(
+            action="ignore", category=UserWarning
+        ):  # the held-out score says it better
+            if not isinstance(selector, StagedSelector):
+                return selector.fit(*self._data)
+            if self._readouts is None:
+                grouped: Any = (
+                    {"groups": self._groups} if "groups" in signature(selector.train).parameters else {}
+                )
+                self._readouts = selector.train(*self._data, **grouped)
+            return selector.fit_from(*self._data, self._readouts)

@@ -1,0 +1,248 @@
+"""From a file to the candidates, the target and the groups."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featsift._base import Array
+from featsift._target import Task, read_target
+from featsift.datasets.tables import (
+    Column,
+    Reading,
+    Sheet,
+    TableError,
+    is_blank,
+    join_labels,
+    read_numbers,
+    read_sheet,
+)
+from featsift.datasets.tables._sheet import loose, tidy
+
+FEWEST_LABELS = 10
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^unnamed: ?\d+$)|[a-z]I[Dd]$")
+_ROW_NAMES = ("", "index", "row", "no", "no.", "#")
+_YES_OR_NO = {"true", "false", "yes", "no", "y", "n", "t", "f"}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user has said about the columns. Each field is an option of ``featsift select``."""
+
+    task: str = "auto"
+    labels: str | None = None
+    id: str | None = None
+    group: str | None = None
+    drop: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    text: Sequence[str] = ()
+    case: str | None = None
+
+
+@dataclass
+class Problem:
+    """``values`` has the candidates by name, so that their order in the file changes nothing. NaN is missing.
+
+    Those that are ``textual`` hold codes. ``y`` holds codes of ``classes`` or amounts, and NaN without a
+    label. ``context`` and ``target`` are the other columns of the reduced table.
+    """
+
+    source: str
+    columns: list[Column]
+    values: Array
+    textual: Array
+    target: Column
+    task: Task
+    y: Array
+    classes: list[str]
+    groups: Array | None
+    context: list[Column]
+    left_out: dict[str, str]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def labelled(self) -> Array:
+        return ~np.isnan(self.y)
+
+
+def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
+    sheet = read_sheet(source, replace(reading, target=None) if roles.labels else reading)
+    if not (name := reading.target or sheet.target):
+        names = ", ".join(repr(column.name) for column in sheet.columns[-12:])
+        raise TableError(f"Name the column to predict with --target. The last in {source} are {names}.")
+    ids = [sheet.columns[0]] * (sheet.unit == "column")
+    if roles.labels:
+        labels = read_sheet(roles.labels, Reading(name, encoding=reading.encoding))
+        ids = [join_labels(sheet, labels, name, roles.id)]
+    elif roles.id:
+        ids = [sheet.find(roles.id, "--id")]
+    target = sheet.find(name, "--target")
+    group = sheet.find(roles.group, "--group") if roles.group else None
+    drop, keep, text = (
+        _listed(sheet, getattr(roles, option), f"--{option}") for option in ("drop", "keep", "text")
+    )
+    if target in (group, *drop):
+        raise TableError(f"{target.name!r} is the target, so it cannot also be dropped or be the group.")
+
+    others = {target, group, *drop, *sheet.extras}
+    candidates = [column for column in sheet.columns if column not in others]
+    ids += [each for each in candidates if each not in keep and _has_id_name(each, each is sheet.columns[0])]
+    candidates = [column for column in candidates if column not in ids]
+    unnamed = [column for column in ids if not column.name]
+    sheet.name_apart()
+    numbers = read_numbers(
+        sheet, [each for each in (*candidates, target) if not (each.nominal or each in text)], reading
+    )
+
+    left_out, values = {column.name: "an identifier" for column in ids if column is not group}, {}
+    for column in sorted(candidates, key=lambda column: (loose(column.name), column.name)):
+        cells = numbers[column] if column in numbers else _codes(column, reading, None)[0]
+        if reason := _useless(cells, column in numbers, column in keep):
+            left_out[column.name] = reason
+            ids += [column] * (reason == "an identifier")
+        else:
+            values[column] = cells if column in numbers else _settled(sheet, column, reading, roles)[0]
+    if not values:
+        reasons = "; ".join(f"{name!r} is {reason}" for name, reason in list(left_out.items())[:5])
+        raise TableError(f"{source} has no column to choose from besides the target. {reasons}")
+    for column, cells in numbers.items():
+        if column in values or column is target:
+            column.cells = cells
+
+    task, y, classes = _target(sheet, target, reading, roles)
+    context = [
+        *[each for each in ids if each not in unnamed or sheet.unit == "column"][:1],
+        *filter(None, [group]),
+    ]
+    return Problem(
+        source,
+        list(values),
+        np.column_stack(list(values.values())),
+        np.array([column.is_text for column in values]),
+        target,
+        task,
+        y,
+        classes,
+        _groups(sheet, group, reading) if group else None,
+        list(dict.fromkeys(context)),
+        left_out,
+        sheet.notes + _repeated(ids, reading) * (group is None),
+    )
+
+
+def _listed(sheet: Sheet, given: Sequence[str], option: str) -> set[Column]:
+    """An option's value is a column's name, or several with commas between them."""
+    names = [name for each in given for name in ([each] if sheet.matching(each) else each.split(","))]
+    return {column for name in names for column in sheet.matching(name) or [sheet.find(name, option)]}
+
+
+def _has_id_name(column: Column, first: bool) -> bool:
+    """An amount with a fraction is no identifier, whatever it is called."""
+    if not (_ID_NAME.search(column.name) or (first and loose(column.name) in _ROW_NAMES)):
+        return False
+    words = set(column.words.tolist())
+    return len(words) > 2 and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words)
+
+
+def _useless(cells: Array, numeric: bool, kept: bool) -> str | None:
+    known = cells[~np.isnan(cells)]
+    distinct = np.unique(known)
+    if len(distinct) + (len(known) < len(cells)) < 2:
+        return "constant" if len(known) else "empty"
+    if kept or len(known) < FEWEST_LABELS:
+        return None
+    if numeric:
+        counts_rows = len(distinct) == len(cells) and (np.diff(distinct) == 1).all()
+        return "an identifier" if counts_rows else None
+    if len(distinct) == len(known):
+        return "an identifier"
+    return "text that seldom repeats" if len(distinct) > max(FEWEST_LABELS, len(known) / 2) else None
+
+
+def _codes(column: Column, reading: Reading, case: str | None) -> tuple[Array, list[str]]:
+    """Codes in the order of the words, and the words."""
+    codes, words = pd.factorize(column.words.astype(object))
+    words = [None if is_blank(word, reading) else " ".join(tidy(word).split()) for word in words]
+    if case == "ignore" or {word.casefold() for word in words if word} <= _YES_OR_NO:
+        words = [word and word.casefold() for word in words]
+    levels = sorted(set(filter(None, words)), key=lambda word: (word.casefold(), word))
+    places = {word: place for place, word in enumerate(levels)}
+    return np.array([places.get(word, np.nan) for word in words], float)[codes], levels
+
+
+def _settled(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tuple[Array, list[str]]:
+    """Words that differ only in case may be slips, or genotypes."""
+    codes, levels = _codes(column, reading, roles.case)
+    spellings = defaultdict(list)
+    for place, word in enumerate(levels):
+        spellings[word.casefold()].append(place)
+    for places in spellings.values():
+        if len(places) > 1 and not (roles.case or column.nominal):
+            rare, *_, usual = sorted(places, key=lambda place: (codes == place).sum())
+            raise TableError(
+                f"{sheet.where(column, int(np.argmax(codes == rare)))}: {levels[rare]!r} differs from"
+                f" {levels[usual]!r} only in case. Say --case ignore if they are one value, or --case keep"
+                " if they are two."
+            )
+    return codes, levels
+
+
+def _target(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tuple[Task, Array, list[str]]:
+    cells, classes = _settled(sheet, column, reading, roles) if column.is_text else (column.cells, [])
+    count, asked = int((~np.isnan(cells)).sum()), "classification" if classes else roles.task
+    if classes and roles.task == "regression":
+        raise TableError(f"--task regression needs numbers, and {column.name!r} holds {classes[0]!r}.")
+    if count < FEWEST_LABELS:
+        raise TableError(
+            f"{column.name!r} has {count} labelled rows. A held-out score needs {FEWEST_LABELS}."
+        )
+    if np.nanmin(cells) == np.nanmax(cells):
+        raise TableError(
+            f"{column.name!r} has the same value in every labelled row, so no column can predict it."
+        )
+    target, y = read_target(cells, asked), cells.copy()  # type: ignore[arg-type]
+    y[target.labelled] = target.values
+    if target.task == "regression":
+        return target.task, y, []
+    classes = classes or [f"{each:g}" for each in np.unique(cells[target.labelled])]
+    sizes = np.bincount(target.values)
+    if (sizes > 1).sum() < 2 or sizes[sizes == 1].sum() > count / 2:
+        raise TableError(
+            f"{column.name!r} has {len(sizes)} classes in {count} rows, too few of which have a second row"
+            " to be tested on. If it holds amounts, use --task regression."
+        )
+    if len(lone := np.flatnonzero(sizes == 1)):
+        row = int(np.argmax(y == lone[0]))
+        raise TableError(
+            f"{sheet.where(column, row)}: the class {classes[lone[0]]!r} has no other row, so it cannot be"
+            " both learnt and tested. Mend it if it is a slip, or name it with --missing to leave the row"
+            " unlabelled." + f" {len(lone) - 1} more classes have one row." * (len(lone) > 1)
+        )
+    return target.task, y, classes
+
+
+def _groups(sheet: Sheet, column: Column, reading: Reading) -> Array:
+    codes, _ = _codes(column, reading, "ignore")
+    if np.isnan(codes).any():
+        raise TableError(f"{sheet.where(column, int(np.isnan(codes).argmax()))}: the row has no group.")
+    return codes.astype(int)
+
+
+def _repeated(ids: list[Column], reading: Reading) -> list[str]:
+    words: Any = (
+        (each, [word for word in each.words.tolist() if not is_blank(word, reading)]) for each in ids
+    )
+    return [
+        f"{column.name!r} repeats. If rows that share it belong together, name it with --group; or else the"
+        " score is too high."
+        for column, filled in words
+        if len(set(filled)) < len(filled)
+    ]

@@ -1,0 +1,80 @@
+"""The model that scores a set of columns, and its measure."""
+
+import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.svm import SVR
+
+from featsift._base import Array
+from featsift.datasets import take_turns
+from featsift.experiments.selection.encoding import Encoding
+from featsift.experiments.selection.problem import Problem
+from featsift.experiments.svm import BlockSVC
+
+#: An SVM's cost grows with the square of its rows.
+MOST_ROWS = 2000
+_PENALTY = 3
+_FARTHEST = 5
+
+
+class Scorer:
+    """An SVM on one split. Each candidate has a variance of 1, however many encoded columns it has."""
+
+    def __init__(self, problem: Problem, encoding: Encoding, train: Array, test: Array, seed: int) -> None:
+        self._classify, self._sources = problem.task == "classification", encoding.sources
+        train = np.random.default_rng(seed).permutation(train[problem.labelled[train]])
+        train = (take_turns(train, problem.y) if self._classify else train)[:MOST_ROWS]
+        self._y, self._truth, self._spread = problem.y[train], problem.y[test], np.nanvar(problem.y)
+        known, unseen = (encoding(problem.values[rows]) for rows in (train, test))
+        scales = np.sqrt(np.bincount(self._sources, known.var(axis=0)))[self._sources]
+        scales[np.ptp(known, axis=0) == 0] = np.inf
+        self._known, self._unseen = (
+            ((table - known.mean(axis=0)) / scales).clip(-_FARTHEST, _FARTHEST) for table in (known, unseen)
+        )
+
+    def merits(self, columns: Array, shuffled: bool = False) -> Array:
+        """For each test row, 1 if its class is right, or 1 less its squared error over y's variance.
+
+        With ``shuffled`` there is a line of these for each of ``columns``, with that one's values shuffled.
+        """
+        used = np.flatnonzero(np.isin(self._sources, columns))
+        known, unseen, gamma = self._known[:, used], self._unseen[:, used], 1 / len(columns)
+        if self._classify:
+            model, centre, scale = BlockSVC(C=_PENALTY, gamma=gamma, class_weight="balanced"), 0, 1
+        else:
+            model, centre, scale = SVR(C=_PENALTY, gamma=gamma / 2), self._y.mean(), self._y.std() or 1
+        if not known.any():
+            model = DummyClassifier() if self._classify else DummyRegressor()
+        model.fit(known, (self._y - centre) / scale)
+
+        def score(table: Array) -> Array:
+            errors = model.predict(table) * scale + centre - self._truth
+            return 1.0 * (errors == 0) if self._classify else 1 - errors**2 / self._spread
+
+        if not shuffled:
+            return score(unseen)
+        others = np.random.default_rng(0).permutation(unseen)
+        return np.array([score(np.where(self._sources[used] == each, others, unseen)) for each in columns])
+
+
+class Measure:
+    """Balanced accuracy or R squared, from the merits of ``rows``. Rows of one group vary together."""
+
+    def __init__(self, problem: Problem, rows: Array, groups: Array) -> None:
+        classify = problem.task == "classification"
+        self._strata = np.unique(problem.y[rows] * classify, return_inverse=True)[1]
+        self._sizes, self._groups = np.bincount(self._strata), groups[rows]
+        self._weights = 1 / (len(self._sizes) * self._sizes[self._strata])
+        self.chance = 1 / len(self._sizes) if classify else 0.0
+
+    def score(self, merits: Array) -> float:
+        return float(self._weights @ merits)
+
+    def error(self, merits: Array) -> float:
+        """The standard error."""
+        usual = (np.bincount(self._strata, merits) / self._sizes)[self._strata]
+        return float(np.linalg.norm(np.bincount(self._groups, self._weights * (merits - usual))))
+
+    def beats_chance(self, merits: Array) -> bool:
+        """By three standard errors, since folds that share training rows vary more than it says."""
+        of_guessing = np.linalg.norm(self._weights) * np.sqrt(self.chance * (1 - self.chance))
+        return bool(self.score(merits) - self.chance > 3 * max(self.error(merits), of_guessing))
