@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -185,9 +185,14 @@ def test_a_fit_that_cannot_fit_is_refused_with_the_figures(name, data, monkeypat
         small(name).fit(*data)
 
 
-def test_k_can_be_tuned_in_a_pipeline(data):
-    search = GridSearchCV(make_pipeline(small("fisher"), LogisticRegression()), {"fisher__k": [1, 2]}, cv=2)
-    assert search.fit(*data).best_params_ == {"fisher__k": 2}
+@pytest.mark.parametrize("name", ["fisher", "auto"])
+def test_k_can_be_tuned_in_a_pipeline_of_frames(name, data):
+    pipeline = Pipeline([("select", small(name)), ("fit", LogisticRegression())]).set_output(
+        transform="pandas"
+    )
+    search = GridSearchCV(pipeline, {"select__k": [1, 2]}, cv=2)
+    search.fit(pd.DataFrame(data[0], columns=list("abcdefghi")), data[1])
+    assert search.best_estimator_["fit"].feature_names_in_.tolist() == ["c", "h"]
 
 
 def outputs():

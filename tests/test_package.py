@@ -1,6 +1,7 @@
 import ast
 import doctest
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+from featsift.experiments.cli import main
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = ["fs", "baselines", "datasets", "experiments", "configs", "results"]
@@ -82,13 +85,33 @@ def test_docstring_examples(module):
     assert tried and not failed
 
 
-def test_readme_example():
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL
-    )
-    names = {}
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_readmes_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,), names = blocks("README.md", "python"), {}
     exec(example, names)
-    assert names["reduced"].shape == (569, 5)
+    assert names["reduced"].shape == (178, 5)
+    commands = re.findall(r"^featsift (.*)", "".join(blocks("README.md", "sh")), re.MULTILINE)
+    assert [main(shlex.split(command)) for command in commands] == [0, 0, 0]
+    assert (tmp_path / "report/report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"), [("select", "AutoSelector took"), ("exhibits", "gradenfs_epoch")]
+)
+def test_a_pages_python_example(page, printed, capsys):
+    (example,) = blocks(f"docs/{page}.md", "python")
+    exec(example, {})
+    assert printed in capsys.readouterr().out
+
+
+def test_the_example_of_an_exhibit(tmp_path, capsys):
+    (tmp_path / "bins.yaml").write_text(*blocks("docs/exhibits.md", "yaml"))
+    assert main(["reproduce", str(tmp_path / "bins.yaml"), "--dry-run"]) == 0
+    assert "80 selections" in capsys.readouterr().out
 
 
 def test_demo(tmp_path):

@@ -2,7 +2,7 @@
 
 import csv
 import io
-import sys
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import psutil
 from chardet import detect
 from clevercsv import Sniffer
 from pandas.io.common import get_handle
+from tqdm import tqdm
 
 from featsift.datasets.tables._layout import TOP_ROWS, Row, find_header, lay_out
 from featsift.datasets.tables._sheet import (
@@ -70,12 +71,11 @@ def delimited(path: Path, reading: Reading) -> Sheet:
         )
     require_room(str(path), text.count("\n"), top[-1].count(separator) + 1)
 
-    csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    csv.field_size_limit(2**31 - 1)
     rows: list[Row] = []
+    lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        for cells in csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-        ):
+        for cells in _shown(lines):
             rows.append(np.strings.strip(np.array(cells, TEXT)))
     except csv.Error as error:
         raise TableError(
@@ -109,9 +109,13 @@ def workbook(path: Path, reading: Reading) -> Sheet:
         return lay_out(str(path), _rows(pages[names[0]]), reading, None)
 
 
+def _shown(rows: Iterable[Any]) -> Iterable[Any]:
+    return tqdm(rows, desc="Reading", unit=" rows", delay=2, leave=False)
+
+
 def _rows(page: Any, most: int | None = None) -> list[Row]:
     rows = []
-    for count, cells in enumerate(islice(page.iter_rows(values_only=True), most)):
+    for count, cells in enumerate(_shown(islice(page.iter_rows(values_only=True), most))):
         rows.append(np.array(list(map(_written, cells)), TEXT))
         if count % 1000 == 0:
             require_room(f"The start of sheet {page.title!r}", count, len(cells))

@@ -1,5 +1,6 @@
 """The formats that say themselves which values are numbers."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -67,8 +68,6 @@ def arff(path: Path, reading: Reading) -> Sheet:
 
 def svmlight(path: Path, reading: Reading) -> Sheet:
     """A column is named for its index in the file, whether those start at 0 or at 1."""
-    from io import BytesIO
-
     from sklearn.datasets import load_svmlight_file
 
     X, y = load_svmlight_file(BytesIO(read_text(path, reading).encode()), zero_based=True)

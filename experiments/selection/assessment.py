@@ -13,8 +13,7 @@ from tqdm import tqdm
 
 from featsift._base import Array
 from featsift.datasets import take_turns
-from featsift.datasets.tables import TableError
-from featsift.datasets.tables._sheet import BYTES_PER_CELL
+from featsift.datasets.tables import BYTES_PER_CELL, TableError
 from featsift.experiments.folds import assign_folds
 from featsift.experiments.methods import Method
 from featsift.experiments.selection.choosing import Choice, Chooser
@@ -25,7 +24,7 @@ SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
 _RANDOM_DRAWS = 3
 _MOST_SCORED = 2000
 # Below this, starting workers takes longer than the work.
-_PARALLEL_CELLS = 20_000
+_PARALLEL_CELLS = 10_000
 
 
 class Score(NamedTuple):
@@ -76,11 +75,12 @@ def assess(
     splits = _splits(problem, rows, groups, folds, seed)
     work = [delayed(_fold)(problem, *split, method, sizes, seed) for split in splits]
     work.append(delayed(_choices)(problem, rows, method, sizes, seed))
+    large = problem.values.size > _PARALLEL_CELLS
     fitting = max(1, virtual_memory().total // (BYTES_PER_CELL * problem.values.size))
-    workers = min(jobs or (cpu_count() if problem.values.size > _PARALLEL_CELLS else 1), len(work), fitting)
+    workers = min(jobs or (cpu_count() if large else 1), len(work), fitting)
     with (
         threadpool_limits(1),
-        tqdm(total=len(work) + 1, desc="Selecting", unit="step", delay=2, leave=False) as bar,
+        tqdm(total=len(work) + 1, desc="Selecting", unit="step", delay=0 if large else 2, leave=False) as bar,
     ):
         done = []
         for each in Parallel(workers, return_as="generator")(work):

@@ -1,13 +1,9 @@
 """From a file to the candidates, the target and the groups."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from featsift._base import Array
 from featsift._target import Task, read_target
@@ -16,17 +12,15 @@ from featsift.datasets.tables import (
     Reading,
     Sheet,
     TableError,
-    is_blank,
     join_labels,
+    loose,
     read_numbers,
     read_sheet,
 )
-from featsift.datasets.tables._sheet import loose, tidy
+from featsift.experiments.selection.categories import settled_codes, word_codes
+from featsift.experiments.selection.identifiers import has_id_name, repeated_ids, why_useless
 
 FEWEST_LABELS = 10
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^unnamed: ?\d+$)|[a-z]I[Dd]$")
-_ROW_NAMES = ("", "index", "row", "no", "no.", "#")
-_YES_OR_NO = {"true", "false", "yes", "no", "y", "n", "t", "f"}
 
 
 @dataclass(frozen=True)
@@ -94,7 +88,7 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
 
     others = {target, group, *drop, *sheet.extras}
     candidates = [column for column in sheet.columns if column not in others]
-    ids += [each for each in candidates if each not in keep and _has_id_name(each, each is sheet.columns[0])]
+    ids += [each for each in candidates if each not in keep and has_id_name(each, each is sheet.columns[0])]
     candidates = [column for column in candidates if column not in ids]
     unnamed = [column for column in ids if not column.name]
     sheet.name_apart()
@@ -102,20 +96,24 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         sheet, [each for each in (*candidates, target) if not (each.nominal or each in text)], reading
     )
 
+    written = {column: column.cells for column in numbers}
+    for column, cells in numbers.items():
+        column.cells = cells
+
     left_out, values = {column.name: "an identifier" for column in ids if column is not group}, {}
     for column in sorted(candidates, key=lambda column: (loose(column.name), column.name)):
-        cells = numbers[column] if column in numbers else _codes(column, reading, None)[0]
-        if reason := _useless(cells, column in numbers, column in keep):
+        cells = numbers[column] if column in numbers else word_codes(column, reading, None)[0]
+        if reason := why_useless(column, cells, column in keep):
             left_out[column.name] = reason
             ids += [column] * (reason == "an identifier")
+            column.cells = written.get(column, column.cells)  # 007 stays 007
         else:
-            values[column] = cells if column in numbers else _settled(sheet, column, reading, roles)[0]
+            values[column] = (
+                cells if column in numbers else settled_codes(sheet, column, reading, roles.case)[0]
+            )
     if not values:
         reasons = "; ".join(f"{name!r} is {reason}" for name, reason in list(left_out.items())[:5])
         raise TableError(f"{source} has no column to choose from besides the target. {reasons}")
-    for column, cells in numbers.items():
-        if column in values or column is target:
-            column.cells = cells
 
     task, y, classes = _target(sheet, target, reading, roles)
     context = [
@@ -131,10 +129,10 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         task,
         y,
         classes,
-        _groups(sheet, group, reading) if group else None,
+        _groups(sheet, group, reading, y) if group else None,
         list(dict.fromkeys(context)),
         left_out,
-        sheet.notes + _repeated(ids, reading) * (group is None),
+        sheet.notes + repeated_ids(ids, reading) * (group is None),
     )
 
 
@@ -144,59 +142,10 @@ def _listed(sheet: Sheet, given: Sequence[str], option: str) -> set[Column]:
     return {column for name in names for column in sheet.matching(name) or [sheet.find(name, option)]}
 
 
-def _has_id_name(column: Column, first: bool) -> bool:
-    """An amount with a fraction is no identifier, whatever it is called."""
-    if not (_ID_NAME.search(column.name) or (first and loose(column.name) in _ROW_NAMES)):
-        return False
-    words = set(column.words.tolist())
-    return len(words) > 2 and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words)
-
-
-def _useless(cells: Array, numeric: bool, kept: bool) -> str | None:
-    known = cells[~np.isnan(cells)]
-    distinct = np.unique(known)
-    if len(distinct) + (len(known) < len(cells)) < 2:
-        return "constant" if len(known) else "empty"
-    if kept or len(known) < FEWEST_LABELS:
-        return None
-    if numeric:
-        counts_rows = len(distinct) == len(cells) and (np.diff(distinct) == 1).all()
-        return "an identifier" if counts_rows else None
-    if len(distinct) == len(known):
-        return "an identifier"
-    return "text that seldom repeats" if len(distinct) > max(FEWEST_LABELS, len(known) / 2) else None
-
-
-def _codes(column: Column, reading: Reading, case: str | None) -> tuple[Array, list[str]]:
-    """Codes in the order of the words, and the words."""
-    codes, words = pd.factorize(column.words.astype(object))
-    words = [None if is_blank(word, reading) else " ".join(tidy(word).split()) for word in words]
-    if case == "ignore" or {word.casefold() for word in words if word} <= _YES_OR_NO:
-        words = [word and word.casefold() for word in words]
-    levels = sorted(set(filter(None, words)), key=lambda word: (word.casefold(), word))
-    places = {word: place for place, word in enumerate(levels)}
-    return np.array([places.get(word, np.nan) for word in words], float)[codes], levels
-
-
-def _settled(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tuple[Array, list[str]]:
-    """Words that differ only in case may be slips, or genotypes."""
-    codes, levels = _codes(column, reading, roles.case)
-    spellings = defaultdict(list)
-    for place, word in enumerate(levels):
-        spellings[word.casefold()].append(place)
-    for places in spellings.values():
-        if len(places) > 1 and not (roles.case or column.nominal):
-            rare, *_, usual = sorted(places, key=lambda place: (codes == place).sum())
-            raise TableError(
-                f"{sheet.where(column, int(np.argmax(codes == rare)))}: {levels[rare]!r} differs from"
-                f" {levels[usual]!r} only in case. Say --case ignore if they are one value, or --case keep"
-                " if they are two."
-            )
-    return codes, levels
-
-
 def _target(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tuple[Task, Array, list[str]]:
-    cells, classes = _settled(sheet, column, reading, roles) if column.is_text else (column.cells, [])
+    cells, classes = (
+        settled_codes(sheet, column, reading, roles.case) if column.is_text else (column.cells, [])
+    )
     count, asked = int((~np.isnan(cells)).sum()), "classification" if classes else roles.task
     if classes and roles.task == "regression":
         raise TableError(f"--task regression needs numbers, and {column.name!r} holds {classes[0]!r}.")
@@ -224,25 +173,16 @@ def _target(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tup
         raise TableError(
             f"{sheet.where(column, row)}: the class {classes[lone[0]]!r} has no other row, so it cannot be"
             " both learnt and tested. Mend it if it is a slip, or name it with --missing to leave the row"
-            " unlabelled." + f" {len(lone) - 1} more classes have one row." * (len(lone) > 1)
+            " unlabelled."
+            + f" {len(lone) - 1} more classes have one row." * (len(lone) > 1)
+            + " If these are amounts, use --task regression." * (not column.is_text)
         )
     return target.task, y, classes
 
 
-def _groups(sheet: Sheet, column: Column, reading: Reading) -> Array:
-    codes, _ = _codes(column, reading, "ignore")
-    if np.isnan(codes).any():
-        raise TableError(f"{sheet.where(column, int(np.isnan(codes).argmax()))}: the row has no group.")
-    return codes.astype(int)
-
-
-def _repeated(ids: list[Column], reading: Reading) -> list[str]:
-    words: Any = (
-        (each, [word for word in each.words.tolist() if not is_blank(word, reading)]) for each in ids
-    )
-    return [
-        f"{column.name!r} repeats. If rows that share it belong together, name it with --group; or else the"
-        " score is too high."
-        for column, filled in words
-        if len(set(filled)) < len(filled)
-    ]
+def _groups(sheet: Sheet, column: Column, reading: Reading, y: Array) -> Array:
+    """Unlabelled rows need no group, and share one."""
+    codes, _ = word_codes(column, reading, "ignore")
+    if (lacking := np.isnan(codes) & ~np.isnan(y)).any():
+        raise TableError(f"{sheet.where(column, int(lacking.argmax()))}: the row has no group.")
+    return np.nan_to_num(codes + 1).astype(int)

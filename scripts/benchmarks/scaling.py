@@ -48,7 +48,7 @@ def methods() -> Iterator[Method]:
     catalog = Catalog()
     for name in catalog.options["method"]:
         method = Method.from_config(catalog.load("method", name, dict))
-        if not name.startswith(("gfs_no_batch", "all_features")):
+        if not name.startswith(("gfs_no_batch", "all_features", "auto")):
             yield method.with_params({key: value for key, value in SHORT.items() if key in method.defaults})
         if name == "gfs":
             for encoder in ("egcn", "igrm"):

@@ -144,11 +144,7 @@ def test_genes_in_rows_get_their_labels_by_sample_id(corner, frame, read, tmp_pa
     labels = pd.DataFrame({"site": list("abcd") * 20, "sample": samples, "outcome": frame["outcome"]})
     labels[:0:-1].to_csv(tmp_path / "labels.csv", index=False, sep=";")
     roles = Roles(labels=str(tmp_path / "labels.csv"), group="site")
-    with pytest.raises(TableError, match="no group"):
-        read(csv(genes, index=True, sep="\t"), roles=roles, transpose=True)
-    problem = read(
-        "A title\n" + csv(genes, index=True, sep="\t"), roles=Roles(labels=roles.labels), transpose=True
-    )
+    problem = read("A title\n" + csv(genes, index=True, sep="\t"), roles=roles, transpose=True)
     assert problem.names == ["balance", "income"] and "'S00'" in problem.notes[0]
     np.testing.assert_array_equal(problem.y, [np.nan, *(frame["outcome"][1:] == "well")])
     with pytest.raises(TableError, match="--transpose"):
@@ -206,9 +202,12 @@ def test_two_sheets_with_the_target_need_a_choice(frame, read):
 
 def test_identifiers_are_left_out_and_lookalikes_are_not(frame, read):
     others = {"patientID": np.arange(80) // 2, "n": range(80), "name": [f"a{n}" for n in range(80)]}
-    others |= {"valid": [0, 1] * 40, "lipid_id": frame["income"], "same": 1}
+    others |= {"valid": [0, 1] * 40, "lipid_id": frame["income"], "same": 1, "Record no.": np.arange(80) ** 3}
     problem = read(csv(frame.assign(**others)))
-    assert set(problem.left_out) == {"patientID", "n", "name", "same"} and "--group" in problem.notes[0]
+    assert (
+        set(problem.left_out) == {"patientID", "n", "name", "same", "Record no."}
+        and "--group" in problem.notes[0]
+    )
     assert "n" in read(csv(frame.assign(**others)), roles=Roles(keep=["n"])).names
 
 
