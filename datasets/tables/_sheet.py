@@ -87,7 +87,9 @@ class Sheet:
     def find(self, name: str, option: str) -> Column:
         found = self.matching(name)
         if not found:
-            raise no_such(self.source, option, name, [column.name for column in self.columns])
+            error = no_such(self.source, option, name, [column.name for column in self.columns])
+            in_rows = loose(name) in map(loose, self.columns[0].words.tolist())
+            raise TableError(f"{error}{' A row has that name: try --transpose.' * in_rows}")
         if len(found) > 1:
             raise TableError(f"{option}: {self.source} has {len(found)} columns called {name!r}. Rename one.")
         return found[0]
@@ -121,7 +123,7 @@ def loose(name: str) -> str:
 
 def no_such(source: str, option: str, name: str, names: Sequence[str], kind: str = "column") -> TableError:
     near = get_close_matches(name, names, 3)
-    listed = ", ".join(repr(each[:40]) for each in near or names[:12]) + ", ..." * (
+    listed = ", ".join(repr(each[:40]) for each in near or names[:12]) + " and more" * (
         not near and len(names) > 12
     )
     return TableError(

@@ -139,7 +139,7 @@ def _summarise(
         score([fold.everything for fold in folds]),
         random[k],
         measure.chance,
-        measure.beats_chance(np.concatenate(merits)),
+        measure.beats_chance(np.concatenate(merits), width),
         {size: score([fold.chosen[size] for fold in folds]) for size in final},
         shares,
         random,

@@ -27,7 +27,7 @@ def gather(
         for name in leaks
     ]
     if not assessment.beats_chance:
-        warnings.append("The score is no better than chance. Do not trust these columns: they may be noise.")
+        warnings.append("The score is no better than chance could give. These columns may be noise.")
     if asked and asked > len(names):
         warnings.append(
             f"--k {asked} exceeds the {len(names)} columns that there are to choose from, so all are kept."

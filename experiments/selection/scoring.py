@@ -1,7 +1,9 @@
 """The model that scores a set of columns, and its measure."""
 
 import numpy as np
+from scipy.stats import norm
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVR
 
 from featsift._base import Array
@@ -13,7 +15,14 @@ from featsift.experiments.svm import BlockSVC
 #: An SVM's cost grows with the square of its rows.
 MOST_ROWS = 2000
 _PENALTY = 3
+_LUCK = 0.02
 _FARTHEST = 5
+
+
+def _curved_and_straight(first: Array, second: Array) -> Array:
+    """An RBF kernel alone falls back to the mean at the ends of a trend."""
+    width = first.shape[1]
+    return rbf_kernel(first, second, 0.5 / width) + first @ second.T / width
 
 
 class Scorer:
@@ -25,6 +34,8 @@ class Scorer:
         train = (take_turns(train, problem.y) if self._classify else train)[:MOST_ROWS]
         self._y, self._truth, self._spread = problem.y[train], problem.y[test], np.nanvar(problem.y)
         known, unseen = (encoding(problem.values[rows]) for rows in (train, test))
+        sizes = np.where(known.any(axis=0), np.abs(known).max(axis=0), 1)  # keeps the squares within range
+        known, unseen = known / sizes, unseen / sizes
         scales = np.sqrt(np.bincount(self._sources, known.var(axis=0)))[self._sources]
         scales[np.ptp(known, axis=0) == 0] = np.inf
         self._known, self._unseen = (
@@ -41,7 +52,7 @@ class Scorer:
         if self._classify:
             model, centre, scale = BlockSVC(C=_PENALTY, gamma=gamma, class_weight="balanced"), 0, 1
         else:
-            model, centre, scale = SVR(C=_PENALTY, gamma=gamma / 2), self._y.mean(), self._y.std() or 1
+            model, centre, scale = SVR(kernel=_curved_and_straight), self._y.mean(), self._y.std() or 1
         if not known.any():
             model = DummyClassifier() if self._classify else DummyRegressor()
         model.fit(known, (self._y - centre) / scale)
@@ -64,17 +75,29 @@ class Measure:
         self._strata = np.unique(problem.y[rows] * classify, return_inverse=True)[1]
         self._sizes, self._groups = np.bincount(self._strata), groups[rows]
         self._weights = 1 / (len(self._sizes) * self._sizes[self._strata])
+        self._squares = (
+            None if classify else (problem.y[rows] - np.nanmean(problem.y)) ** 2 / np.nanvar(problem.y)
+        )
         self.chance = 1 / len(self._sizes) if classify else 0.0
 
     def score(self, merits: Array) -> float:
         return float(self._weights @ merits)
 
     def error(self, merits: Array) -> float:
-        """The standard error."""
+        """The standard error. R squared is a ratio, whose two sums vary together."""
+        if self._squares is not None:
+            merits = merits + (1 - self.score(merits)) * self._squares
         usual = (np.bincount(self._strata, merits) / self._sizes)[self._strata]
         return float(np.linalg.norm(np.bincount(self._groups, self._weights * (merits - usual))))
 
-    def beats_chance(self, merits: Array) -> bool:
-        """By three standard errors, since folds that share training rows vary more than it says."""
-        of_guessing = np.linalg.norm(self._weights) * np.sqrt(self.chance * (1 - self.chance))
-        return bool(self.score(merits) - self.chance > 3 * max(self.error(merits), of_guessing))
+    def beats_chance(self, merits: Array, candidates: int) -> bool:
+        """By three standard errors, and by more than the luckiest of so many columns of noise would.
+
+        A column that fits all the rows by luck is chosen in every fold, and so scores well on each.
+        """
+        lead, bar = self.score(merits) - self.chance, max(3, norm.isf(_LUCK / candidates))
+        if self._squares is None:
+            luck = bar * np.linalg.norm(self._weights) * np.sqrt(self.chance * (1 - self.chance))
+        else:
+            luck = np.tanh(bar / np.sqrt(len(merits) - 3)) ** 2
+        return bool(lead > max(3 * self.error(merits), luck))

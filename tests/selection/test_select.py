@@ -75,6 +75,12 @@ def test_the_score_is_balanced_accuracy(frame, tmp_path):
     assert score == pytest.approx(balanced_accuracy_score(problem.y, guesses))
 
 
+def test_a_plain_trend_is_scored_as_one_whatever_its_unit(select):
+    table = noise(20, 3)
+    found = select(table.assign(outcome=table["g0"] * 1e-9, g0=table["g0"] * 1e200), "--k=1", method="lasso")
+    assert found["beats_chance"] and found["scores"]["selected"]["value"] > 0.95
+
+
 def test_giveaways_and_stand_ins_are_pointed_out(frame, select):
     frame["ward"] = frame["outcome"].map({"sick": "A", "well": "B"})
     frame["town"], frame["debt"] = frame["city"].str[:3], -np.exp(frame["balance"])
