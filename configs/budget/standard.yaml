@@ -69,3 +69,5 @@ grids:
   - exhibits: [gfs/text_scalability]
     points: ['9,298 rows in batches of 500']
     set: {method.pretrain_steps: 10000}
+  # Its cost is in the pretrainings, which the seeds share.
+  - {exhibits: [gfs/longer-training], seeds: 20}

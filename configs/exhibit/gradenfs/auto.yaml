@@ -8,7 +8,7 @@ methods: [auto, lgb]
 method_params:
   lgb: {importance: gain}
 measures: [test, selection_seconds]
-rows: [measure, method]
+rows: [method, measure]
 columns: [dataset]
 notes:
   - AutoSelector was designed on these datasets among others, with other seeds.
