@@ -63,8 +63,12 @@ def test_imports_are_lazy(statement, unwanted):
     ],
 )
 def test_layers_import_only_downward(folder, forbidden):
+    """The package's front page may name anything, since it imports lazily."""
     nodes = (
-        node for path in (ROOT / folder).rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))
+        node
+        for path in (ROOT / folder).rglob("*.py")
+        if path != ROOT / "fs/__init__.py"
+        for node in ast.walk(ast.parse(path.read_bytes()))
     )
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     assert modules
