@@ -37,7 +37,7 @@ def test_every_variant_finds_the_signal_from_few_labels(changes, few_labels):
 
 
 def test_egcn_rebuilds_what_columns_share_and_finds_it(few_labels):
-    """It averages a row with its neighbours, and so loses much of a column that is like no other."""
+    """With no self-loop, it loses much of a column that is like no other."""
     X = few_labels[0]
     X[:, 4] = X[:, 1] + 0.2 * X[:, 4]
     y = np.where(np.arange(300) < 60, X[:, 1] > 5, np.nan)
