@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.cli._work import show
+from featsift.experiments.cli._show import show
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
 from featsift.experiments.exhibits.grid import Grid

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.cli._work import conclude, dry_run, show
+from featsift.experiments.cli._show import show
+from featsift.experiments.cli._work import conclude, dry_run
 from featsift.experiments.entries import identity, run_identity
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.borrowing import borrowable, stored_entries

@@ -12,7 +12,6 @@ from featsift.experiments.catalog import Catalog
 from featsift.experiments.errors import UsageError
 from featsift.experiments.methods import Method
 from featsift.experiments.selection.assessment import assess
-from featsift.experiments.selection.files import check_folder, write_files
 from featsift.experiments.selection.findings import as_text, gather
 from featsift.experiments.selection.problem import Roles, load_problem
 
@@ -24,6 +23,9 @@ def main(args: Namespace) -> int:
     method = Method.from_config(Catalog(args.config_dir).load("method", args.method, dict))
     method.check()
     if args.out:
+        # Late, since only a report needs matplotlib.
+        from featsift.experiments.selection.files import check_folder, write_files
+
         check_folder(args.out, [args.file, args.labels or args.file])
     try:
         with redirect_stdout(sys.stderr):  # whatever a method prints, the answer stands alone

@@ -1,12 +1,8 @@
-"""What ``run``, ``reproduce`` and ``plot`` print."""
+"""What ``run`` and ``reproduce`` both print."""
 
 import os
 import shlex
-from collections.abc import Sequence
-from typing import Any
 
-from featsift.experiments.exhibits.output import summary, write
-from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
 from featsift.experiments.planner import make_plan
 from featsift.experiments.progress import say
@@ -21,12 +17,6 @@ def dry_run(runs: list[Run]) -> int:
         print(job.label)
     print(summarize(plan))
     return 0
-
-
-def show(exhibit: Exhibit, formats: Sequence[str] | None = None, **style: Any) -> None:
-    paths = write(exhibit, home() / "output", formats, **style)
-    print(summary(exhibit))
-    say("\n".join(["", *(f"Wrote {path}" for path in paths)]))
 
 
 def conclude(outcome: Outcome) -> int:

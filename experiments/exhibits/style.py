@@ -103,7 +103,6 @@ class Style:
             "savefig.dpi": self.dpi,
             "text.parse_math": False,  # a label with two dollar signs stays text
             "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
-            "ps.fonttype": 42,
             "svg.hashsalt": "featsift",
         }
         return mpl.rc_context(settings)

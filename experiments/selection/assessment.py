@@ -12,17 +12,15 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from featsift._base import Array
-from featsift.datasets import take_turns
 from featsift.datasets.tables import BYTES_PER_CELL, TableError
 from featsift.experiments.folds import assign_folds
 from featsift.experiments.methods import Method
 from featsift.experiments.selection.choosing import Choice, Chooser
 from featsift.experiments.selection.problem import Problem
-from featsift.experiments.selection.scoring import Measure, Scorer
+from featsift.experiments.selection.scoring import Measure, Scorer, sample_rows
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
 _RANDOM_DRAWS = 3
-_MOST_SCORED = 2000
 # Below this, starting workers takes longer than the work.
 _PARALLEL_CELLS = 10_000
 
@@ -201,6 +199,5 @@ def _splits(problem: Problem, rows: Array, groups: Array, count: int, seed: int)
                 f"{problem.target.name!r} varies in too few groups or rows: with some held out, the rest"
                 " are all alike."
             )
-        test = np.random.default_rng(seed).permutation(test)
-        splits.append((train, (take_turns(test, problem.y) if classify else test)[:_MOST_SCORED]))
+        splits.append((train, sample_rows(problem, test, seed)))
     return splits

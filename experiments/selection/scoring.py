@@ -12,11 +12,17 @@ from featsift.experiments.selection.encoding import Encoding
 from featsift.experiments.selection.problem import Problem
 from featsift.experiments.svm import BlockSVC
 
-#: An SVM's cost grows with the square of its rows.
-MOST_ROWS = 2000
+# An SVM's cost grows with the square of its rows.
+_MOST_ROWS = 2000
 _PENALTY = 3
 _LUCK = 0.02
 _FARTHEST = 5
+
+
+def sample_rows(problem: Problem, rows: Array, seed: int) -> Array:
+    """As many of some labelled rows as an SVM can afford, drawn evenly by class."""
+    rows = np.random.default_rng(seed).permutation(rows)
+    return (take_turns(rows, problem.y) if problem.task == "classification" else rows)[:_MOST_ROWS]
 
 
 def _curved_and_straight(first: Array, second: Array) -> Array:
@@ -30,8 +36,7 @@ class Scorer:
 
     def __init__(self, problem: Problem, encoding: Encoding, train: Array, test: Array, seed: int) -> None:
         self._classify, self._sources = problem.task == "classification", encoding.sources
-        train = np.random.default_rng(seed).permutation(train[problem.labelled[train]])
-        train = (take_turns(train, problem.y) if self._classify else train)[:MOST_ROWS]
+        train = sample_rows(problem, train[problem.labelled[train]], seed)
         self._y, self._truth, self._spread = problem.y[train], problem.y[test], np.nanvar(problem.y)
         known, unseen = (encoding(problem.values[rows]) for rows in (train, test))
         sizes = np.where(known.any(axis=0), np.abs(known).max(axis=0), 1)  # keeps the squares within range
