@@ -40,7 +40,7 @@ def main(args: Namespace) -> int:
         raise UsageError(str(error)) from error
     except (MemoryError, FloatingPointError, ValueError) as error:
         raise UsageError(
-            f"{method.name} could not select from {args.file}: {error or 'out of memory'}"
+            f"{method.name} could not select from {args.file}: {str(error) or 'out of memory'}"
         ) from error
     print(json.dumps(findings, indent=2) if args.format == "json" else as_text(findings))
     sys.stdout.flush()
