@@ -11,3 +11,6 @@ k: [5, 10, 25]
 seed: 0
 study: featsift
 device: cpu
+metric: null
+tune: null
+timeout: null

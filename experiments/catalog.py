@@ -13,7 +13,9 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from featsift.datasets import DatasetConfig
 from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.own.folders import use_folders
 
 GROUPS = ("method", "dataset", "evaluator", "protocol", "budget", "exhibit")
 
@@ -48,18 +50,23 @@ class Catalog:
             return
         if not user_folder.is_dir():
             raise UsageError(f"--config-dir {user_folder} is not a folder.")
+        use_folders(*(user_folder.resolve() / each for each in ("", "method", "evaluator")))
         for group, options in self.options.items():
+            for path in (user_folder / group).rglob("*.yml"):
+                raise UsageError(f"Hydra reads only files that end in .yaml. Rename {path}.")
             for name in _options(user_folder / group):
                 if name in options:  # Hydra would use ours without a word
                     raise UsageError(f"{user_folder / group / name}.yaml has a built-in's name. Rename it.")
                 options.append(name)
 
+    def search_path(self) -> list[str]:
+        """The override that shows Hydra the user's folder."""
+        folder = self.user_folder and str(self.user_folder.resolve()).replace("'", r"\'")
+        return [f"hydra.searchpath=['file://{folder}']"] if folder else []
+
     def compose(self, config_name: str | None, overrides: Sequence[str] = ()) -> DictConfig:
-        if self.user_folder:
-            folder = str(self.user_folder.resolve()).replace("'", r"\'")
-            overrides = [*overrides, f"hydra.searchpath=['file://{folder}']"]
         with config_errors(), initialize_config_module("featsift.configs", version_base=None):
-            return compose(config_name, list(overrides))
+            return compose(config_name, [*overrides, *self.search_path()])
 
     def load(self, group: str, name: str, schema: type[T]) -> T:
         """One option of a group, as a checked dataclass or as a ``dict``."""
@@ -72,12 +79,28 @@ class Catalog:
                 node = OmegaConf.load(path) if path.exists() else None
                 if node is None or "defaults" in node:
                     node = OmegaConf.select(self.compose(None, [f"+{folder}@{group}='{option}'"]), group)
-                self._nodes[key] = OmegaConf.to_object(node)
+                self._nodes[key] = named(group, name, cast(Any, OmegaConf.to_object(node)))
         if schema is dict:
             return deepcopy(self._nodes[key])
         if (key, schema) not in self._checked:
-            self._checked[key, schema] = checked(self._nodes[key], schema)
+            values = self._nodes[key]
+            self._checked[key, schema] = (
+                self.dataset(name, values) if group == "dataset" else checked(values, schema)
+            )
         return self._checked[key, schema]
+
+    def dataset(self, option: str, values: dict[str, Any]) -> DatasetConfig:
+        """A config that lists no copies names a user's own file, which is read now."""
+        if "copies" in values:
+            return checked(values, DatasetConfig)
+        from featsift.experiments.own.tables import table_config  # late, since it needs scikit-learn
+
+        return table_config(values, ((self.user_folder or self._own) / "dataset" / option).resolve().parent)
+
+
+def named(group: str, option: str, values: dict[str, Any] | None) -> dict[str, Any]:
+    """A config that gives no name has its file's."""
+    return ({} if group == "exhibit" else {"name": option}) | (values or {})
 
 
 def _options(folder: Path) -> list[str]:

@@ -6,13 +6,16 @@ from pathlib import Path
 
 from featsift import datasets
 from featsift.experiments.fingerprints import code_digest, digest
+from featsift.experiments.own.tables import TableConfig, load_dataset
 from featsift.experiments.store import Store, replacing
 
 
 def data_digest(config: datasets.DatasetConfig, store: Store, remember: bool = True) -> str:
     """Files that have not been seen under this config are fetched, verified and read."""
+    if isinstance(config, TableConfig):
+        return load_dataset(config).digest
     note = _note(config, store)
-    if note and note.exists() and (known := note.read_text()):
+    if note and note.exists() and len(known := note.read_text()) == len(digest()):
         return known
     found = datasets.load(config).digest
     if remember and (note := note or _note(config, store)):

@@ -1,11 +1,13 @@
 """An entry is a run's results as JSON values. Tables, MLflow and the committed record all read entries."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from featsift.experiments.fingerprints import digest
 from featsift.experiments.keys import Keys
+from featsift.experiments.metrics import Scorer
 from featsift.experiments.runs import Run, Trial
-from featsift.experiments.store import Store
+from featsift.experiments.store import Damaged, Store
 
 Entry = dict[str, Any]
 
@@ -13,6 +15,9 @@ Entry = dict[str, Any]
 KEPT_ORDER = 200
 
 _IDENTITY = ("method", "revision", "params", "dataset", "protocol", "seed", "fold", "k")
+#: The names that ``describe`` gives.
+DESCRIBED = (*_IDENTITY, "budget")
+_EVALUATION = ("k", "metric", "validation", "test", "details")
 
 
 def describe(run: Run) -> Entry:
@@ -39,27 +44,42 @@ def run_identity(run: Run) -> str:
     return identity(describe(run))
 
 
-def read_entry(run: Run, keys: Keys, store: Store) -> Entry | None:
+def read_entry(run: Run, keys: Keys, store: Store, scorer: Scorer | None = None) -> Entry | None:
     """What the store holds of a run, or None if it lacks the selection."""
-    selection = store.meta("selection", keys.selection)
+    variants = {key: trial.evaluator.variant for key, trial in keys.evaluations.items()}
+    results = read_results(keys.selection, variants, run.method.tags.yields == "all", store, scorer)
+    return results and describe(run) | results
+
+
+def read_results(
+    key: str, variants: Mapping[str, str], keeps_all: bool, store: Store, scorer: Scorer | None = None
+) -> Entry | None:
+    """The rest of an entry, from the selection ``key``. ``variants`` names each evaluation's evaluator."""
+    selection, scorer, evaluations = store.meta("selection", key), scorer or Scorer(store), []
     if selection is None:
         return None
-    evaluations = [
-        {"evaluator": trial.evaluator.variant, "seconds": round(meta["seconds"], 3)}
-        | {name: meta[name] for name in ("k", "metric", "validation", "test", "details") if name in meta}
-        for key, trial in keys.evaluations.items()
-        if (meta := store.meta("evaluation", key))
-    ]
-    kept = 0 if run.method.tags.yields == "all" else max(KEPT_ORDER, *(trial.k for trial in run.feasible))
+    try:
+        arrays = store.arrays("selection", key, "order", "names")
+        for each, variant in variants.items():
+            if meta := store.meta("evaluation", each):
+                scores = {} if "details" in meta else scorer.scores(each, meta)
+                evaluations.append(
+                    {"evaluator": variant, "seconds": round(meta["seconds"], 3)}
+                    | {name: meta[name] for name in _EVALUATION if name in meta}
+                    | scores
+                )
+    except Damaged:
+        return None
+    order = arrays["order"][: 0 if keeps_all else max([KEPT_ORDER, *(each["k"] for each in evaluations)])]
     shared = {name: round(selection[name], 3) for name in ["training_seconds"] if name in selection}
-    return describe(run) | {
+    return {
         "data": selection["data"],
         "data_note": selection["data_note"],
         "seconds": round(selection["seconds"] + selection.get("training_seconds", 0), 3),
         **shared,
         "evaluations": evaluations,
-        "order": store.arrays("selection", keys.selection)["order"][:kept].tolist(),
-    }
+        "order": order.tolist(),
+    } | ({"names": arrays["names"][order].tolist()} if "names" in arrays else {})
 
 
 def find_evaluation(entry: Entry | None, trial: Trial) -> Entry | None:

@@ -1,7 +1,11 @@
 """Mistakes that a user can mend, which the command line reports without a traceback."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+#: A full disk, or a quota that is used up.
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class UsageError(Exception):

@@ -1,7 +1,7 @@
 """Scoring chosen columns with a predictor."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from inspect import signature
 from typing import Any, Self
 
@@ -13,9 +13,10 @@ from sklearn.svm import SVC
 
 from featsift.datasets import Dataset
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.fingerprints import code_digest, module_digest
+from featsift.experiments.fingerprints import editable_digest, module_digest
 from featsift.experiments.methods import import_class
 from featsift.experiments.protocols import Split
+from featsift.experiments.svm import BlockSVC
 
 TASKS = ("classification", "regression")
 
@@ -56,11 +57,11 @@ class Evaluator:
     def spec(self, task: str, seed: int) -> list[Any]:
         """All that settles an evaluation, besides the rows and the columns."""
         target = self.targets[task]
-        code = code_digest(import_class(target)) if target.startswith("featsift.") else None
+        code = editable_digest(import_class(target))
         params = self.seed(task, seed) | self.settings | self.params
         return [target, params, self.mirrored, code, module_digest(__name__)]
 
-    @property
+    @cached_property
     def variant(self) -> str:
         """The name, with any parameters."""
         return " ".join([self.name, *(f"{key}={value}" for key, value in sorted(self.params.items()))])
@@ -96,6 +97,7 @@ def evaluate(
     """Fit a scaler and the predictor on the training rows. Score and predict the other parts.
 
     The score is the percentage of right classes, or the mean absolute error; None for a part without rows.
+    With classes, a part also gets the predictor's score for each of them, if it gives any.
     """
 
     def table(rows: NDArray[Any]) -> NDArray[np.float64]:
@@ -116,8 +118,21 @@ def evaluate(
         if not len(rows):
             scores[part], predictions[part] = None, truth
             continue
-        predicted = predictor.predict(scaler.transform(table(rows))).ravel()
-        predicted = classes[predicted] if classify else predicted
+        predicted, support = _predict(predictor, scaler.transform(table(rows)), classify)
+        predicted = classes[predicted.ravel()] if classify else predicted.ravel()
+        if support is not None:
+            # A class that had no training row gets the same score everywhere.
+            predictions[f"{part}_scores"] = np.zeros((len(rows), dataset.y.max() + 1), np.float32)
+            predictions[f"{part}_scores"][:, classes] = (
+                np.column_stack([-support, support]) if support.ndim == 1 else support
+            )
         each = 100.0 * (predicted == truth) if classify else np.abs(predicted - truth)
         scores[part], predictions[part] = float(each.mean()), predicted
     return scores, predictions
+
+
+def _predict(predictor: Any, X: NDArray[Any], classify: bool) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    if isinstance(predictor, BlockSVC):
+        return predictor.predict_with_scores(X)
+    names = [name for name in ("predict_proba", "decision_function") if classify and hasattr(predictor, name)]
+    return predictor.predict(X), getattr(predictor, names[0])(X) if names else None

@@ -8,24 +8,53 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
+from featsift import _HOMES
+from featsift.experiments.errors import UsageError
+from featsift.experiments.own.folders import is_own
+
+
+def _plain(value: Any) -> Any:
+    """A user's class may have a NumPy value, a function or an estimator for a parameter's default."""
+    if hasattr(value, "__qualname__"):
+        return f"{value.__module__}.{value.__qualname__}"
+    if hasattr(value, "get_params"):
+        return [type(value), value.get_params(deep=False)]
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise UsageError(f"A parameter's value cannot be stored: {value!r}. Use numbers, text or lists of them.")
+
+
+as_json = json.JSONEncoder(default=_plain).encode
+_sorted_json = json.JSONEncoder(default=_plain, sort_keys=True).encode
+
 
 def digest(*parts: Any) -> str:
     """A hash of JSON values."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+    return hashlib.sha256(_sorted_json(parts).encode()).hexdigest()[:24]
+
+
+def editable_digest(code: Any) -> str | None:
+    """The ``code_digest`` of a class or function, or None for one from an installed library."""
+    package = str(getattr(code, "__module__", None)).partition(".")[0]
+    source = _source(package)
+    installed = not source or not {"site-packages", "dist-packages"}.isdisjoint(source.parts)
+    return code_digest(code) if package == "featsift" or is_own(package) or not installed else None
 
 
 @cache
-def code_digest(cls: type) -> str:
-    """A hash of a class's module, its bases' modules, and all that they import from their own packages.
+def code_digest(code: Any) -> str:
+    """A hash of the module of a class or function, of its bases' modules, and of all that they import.
 
-    Other packages, such as scikit-learn, are left out: their versions are recorded with each result.
+    Imports count if they are from its own package, from featsift or from the user's folder. Libraries such as
+    scikit-learn are left out: their versions are recorded with each result.
     """
-    packages = {"featsift", cls.__module__.partition(".")[0]}
-    pending = [base.__module__ for base in cls.__mro__]
+    packages = {"featsift", code.__module__.partition(".")[0]}
+    pending = [base.__module__ for base in getattr(code, "__mro__", [code])]
     seen: dict[str, str] = {}
     while pending:
         module = pending.pop()
-        if module not in seen and module.partition(".")[0] in packages and _source(module):
+        package = module.partition(".")[0]
+        if module not in seen and (package in packages or is_own(package)) and _source(module):
             seen[module] = module_digest(module)
             pending.extend(_imports(module))
     return digest(seen)
@@ -68,5 +97,8 @@ def _imports(module: str) -> list[str]:
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             origin = resolve_name("." * node.level + (node.module or ""), spec.parent if spec else None)
-            names += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
+            if origin == "featsift":  # whose front page names the whole package
+                names += [_HOMES.get(alias.name, f"featsift.{alias.name}") for alias in node.names]
+            else:
+                names += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
     return names

@@ -1,20 +1,29 @@
 """The one function that computes a stage and stores it."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import distributions
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from featsift import datasets
-from featsift._base import Readouts, StagedSelector
+from featsift._base import Readouts, Selector, StagedSelector
 from featsift._pretrained import PretrainedSelector
 from featsift._threads import grant
+from featsift.experiments.errors import UsageError
 from featsift.experiments.evaluators import Evaluator, evaluate
-from featsift.experiments.fingerprints import code_digest
+from featsift.experiments.fingerprints import editable_digest
+from featsift.experiments.methods import import_class
+from featsift.experiments.own.folders import own_folders, use_folders
+from featsift.experiments.own.splits import TableView
+from featsift.experiments.own.tables import Table, load_dataset
 from featsift.experiments.probes import Probe, Subject
 from featsift.experiments.runs import Run
+from featsift.experiments.selection.encoding import rank_sources
 from featsift.experiments.store import Meta, Stage, Store
 from featsift.experiments.views import View, pretraining_seed
 
@@ -30,6 +39,17 @@ class Job:
     data: str
     k: int
     evaluator: Evaluator | None = None
+    folders: tuple[Path, ...] = field(default_factory=own_folders)
+    planned_code: str | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "planned_code", self.code())
+
+    def code(self) -> str | None:
+        """A hash of the predictor's or the method's code, as this process has it."""
+        if self.evaluator:
+            return editable_digest(import_class(self.evaluator.targets[self.run.dataset.task]))
+        return self.run.method.code
 
     @property
     def label(self) -> str:
@@ -41,9 +61,21 @@ class Job:
 _loaded: dict[str, datasets.Dataset] = {}
 
 
+def prepare(job: Job) -> datasets.Dataset:
+    """Load a job's code and data. Either may have been edited while the job waited."""
+    use_folders(*job.folders)
+    if job.code() != job.planned_code:
+        raise UsageError("Its code has been edited since the work was planned. Run the command again.")
+    return _dataset(job)
+
+
 def execute(job: Job, store: Store, threads: int = 1) -> None:
     """Compute one stage. Its source must be in the store."""
-    view = View(job.run.protocol, _dataset(job), job.run.seed, job.run.fold)
+    dataset, run = prepare(job), job.run
+    if isinstance(dataset, Table):
+        view: View = TableView.of(run.protocol, dataset, run.seed, run.fold)
+    else:
+        view = View(run.protocol, dataset, run.seed, run.fold)
     started = time.process_time()  # unlike the clock, this is not inflated by a busy machine
     with grant(threads):
         meta, arrays = (_evaluate if job.evaluator else _select)(job, store, view)
@@ -60,7 +92,7 @@ def _dataset(job: Job) -> datasets.Dataset:
     """The job's dataset. The latest one is kept, since jobs come dataset by dataset."""
     if job.data not in _loaded:
         _loaded.clear()
-        dataset = datasets.load(job.run.dataset)
+        dataset = load_dataset(job.run.dataset)
         if dataset.digest != job.data:
             raise datasets.DatasetError(
                 f"Dataset {job.run.dataset.name} has changed since the work was planned."
@@ -75,44 +107,52 @@ def _select(job: Job, store: Store, view: View) -> tuple[Meta, Readouts]:
     pretraining = job.stage == "training" and issubclass(run.method.cls, PretrainedSelector)
     seed = pretraining_seed(run.protocol, run.seed) if pretraining else run.seed
     selector = run.method.build(job.k, dataset.task, seed)
-    kind: type = type(selector)
     meta: Meta = {
         "class": run.method.target,
-        "params": selector.get_params(),
-        "code": code_digest(kind),
+        "params": selector.get_params(deep=False),
+        "code": run.method.code,
         "data": job.data,
         "data_note": dataset.note,
     }
-    if not isinstance(selector, StagedSelector | PretrainedSelector):
-        selector.fit(*view.selector_input())
-    elif job.source:
-        selector.fit_from(*view.selector_input(), store.arrays("training", job.source))
+    if job.source:
+        readouts = store.arrays("training", job.source)
         meta["training_seconds"] = (store.meta("training", job.source) or {})["seconds"]
     elif isinstance(selector, StagedSelector):
         return meta, selector.train(*view.selector_input())
-    else:
+    elif isinstance(selector, PretrainedSelector):
         return meta, selector.pretrain(view.pretraining_input())
 
-    arrays: dict[str, Any] = {"order": selector.order_, "scores": selector.scores_}
+    def fit(k: int) -> Selector:
+        fresh: Any = run.method.build(k, dataset.task, seed)
+        X, y = view.selector_input()
+        return fresh.fit_from(X, y, readouts) if job.source else fresh.fit(X, y)
+
+    arrays: dict[str, Any]
+    if isinstance(table := _dataset(job), Table) and isinstance(view, TableView):
+        _, order, scores = rank_sources(fit, view.sources, len(table.names), job.k)
+        arrays = {"order": order, "scores": scores, "names": np.array(table.names)}
+    else:
+        selector = fit(job.k)
+        arrays = {"order": selector.order_, "scores": selector.scores_}
     for part, rows in (("validation", split.validation), ("test", split.test)):
         arrays |= {f"{part}_rows": rows, f"{part}_truth": dataset.y[rows]}
-    return meta | {"ordered": len(selector.order_)}, arrays
+    return meta | {"ordered": len(arrays["order"])}, arrays
 
 
 def _evaluate(job: Job, store: Store, view: View) -> tuple[Meta, Readouts]:
     assert job.evaluator and job.source
-    selection = store.arrays("selection", job.source)
-    columns = selection["order"][: job.k]
+    selection = store.arrays("selection", job.source, "order", "scores")
+    columns, importances = selection["order"][: job.k], selection["scores"]
     if len(columns) < job.k:  # a sweep with a smaller K may have written a greedy method's picks since
         raise RuntimeError(f"The stored order has only {len(columns)} columns. Run the command again.")
+    if isinstance(view, TableView):
+        columns, importances = np.flatnonzero(np.isin(view.sources, columns)), importances[view.sources]
     evaluator, task = job.evaluator, view.dataset.task
     meta = {"class": evaluator.targets[task], "params": evaluator.settings | evaluator.params, "k": job.k}
     if isinstance(evaluator, Probe):
         training = (store.meta("selection", job.source) or {})["source"]
         selector = job.run.method.build(job.k, task, job.run.seed)
-        subject = Subject(
-            view, selector, columns, selection["scores"], lambda: store.arrays("training", training)
-        )
+        subject = Subject(view, selector, columns, importances, lambda: store.arrays("training", training))
         unscored = {"metric": evaluator.name, "validation": None, "test": None}
         return meta | unscored | {"details": evaluator.look(subject)}, {}
     if evaluator.mirrored:

@@ -7,8 +7,11 @@ from featsift._base import StagedSelector
 from featsift._pretrained import PretrainedSelector
 from featsift.experiments import protocols, views
 from featsift.experiments.fingerprints import code_digest, digest, module_digest
+from featsift.experiments.own import splits
+from featsift.experiments.own.tables import TableConfig
 from featsift.experiments.protocols import Protocol
 from featsift.experiments.runs import Run, Trial
+from featsift.experiments.selection import encoding
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Keys:
         selector = run.method.build(run.subset_size or 1, task, run.seed)  # an order serves any K
         kind: type = type(selector)
         rows = _rows(run, run.protocol, data)
-        selection = digest(rows, kind.__qualname__, code_digest(kind), selector.get_params())
+        selection = digest(rows, kind.__qualname__, run.method.code, selector.get_params())
         training = None
         if isinstance(selector, StagedSelector):
             training = digest(rows, _definer(kind, "_train"), selector.training_spec())
@@ -38,8 +41,10 @@ class Keys:
                 del seen["draw"]
             training = digest(seen, _definer(kind, "_pretrain"), spec)
 
+        evaluators = {trial.evaluator.variant: trial.evaluator for trial in run.feasible}
+        specs = {variant: digest(each.spec(task, run.seed)) for variant, each in evaluators.items()}
         evaluations = {
-            digest(selection, trial.k, trial.evaluator.spec(task, run.seed)): trial for trial in run.feasible
+            digest(selection, each.k, specs[each.evaluator.variant]): each for each in run.feasible
         }
         return cls(training, selection, evaluations)
 
@@ -47,11 +52,12 @@ class Keys:
 def _rows(run: Run, protocol: Protocol, data: str) -> dict[str, Any]:
     """All that settles what a selector sees."""
     fixed = protocol.is_fixed(run.dataset.provided_train) and not views.hides_anything(protocol)
+    modules = [protocols, views] + [splits, encoding] * isinstance(run.dataset, TableConfig)
     return {
         "data": data,
         "protocol": protocol.spec(),
         "draw": None if fixed else (run.seed, run.fold),
-        "code": [module_digest(module.__name__) for module in (protocols, views)],
+        "code": [module_digest(module.__name__) for module in modules],
     }
 
 

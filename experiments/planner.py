@@ -2,53 +2,55 @@
 
 from dataclasses import dataclass, field
 
-from featsift import datasets
 from featsift.experiments.digests import data_digest
 from featsift.experiments.jobs import Job
 from featsift.experiments.keys import Keys
+from featsift.experiments.own.tables import TableConfig, describe_table, is_here
 from featsift.experiments.runs import Run
 from featsift.experiments.store import Store
 
 
 @dataclass
 class Plan:
-    """``jobs`` come after those they need. ``absent`` names the datasets that a dry run did not download."""
+    """``jobs`` come after those they need. ``digests`` has each dataset's, by the ``id`` of its config."""
 
     runs: list[tuple[Run, Keys]] = field(default_factory=list)
     jobs: dict[str, Job] = field(default_factory=dict)
-    skipped: list[str] = field(default_factory=list)
-    absent: list[str] = field(default_factory=list)
+    digests: dict[int, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 def make_plan(runs: list[Run], store: Store, download: bool = True) -> Plan:
     """Every dataset is checked here, so that a missing or damaged one stops the work before it starts."""
-    plan = Plan(skipped=list(dict.fromkeys(run.skipped for run in runs if run.skipped)))
+    plan = Plan(notes=[f"Skipped: {reason}." for reason in dict.fromkeys(r.skipped for r in runs) if reason])
     digests: dict[str, str] = {}
     longest: dict[str, int] = {}
     # Seed by seed, so that the work done so far is a fair sample of the work left.
     for run in sorted((run for run in runs if run.feasible), key=lambda run: run.seed):
-        source = repr(run.dataset)
-        if source not in digests:
-            if download or datasets.locate(run.dataset):
-                digests[source] = data_digest(run.dataset, store, remember=download)
-            else:
-                digests[source] = source
-                plan.absent.append(run.dataset.name)
-        keys = Keys.of(run, digests[source])
+        if id(config := run.dataset) not in plan.digests:
+            if (source := repr(config)) not in digests:
+                here = download or is_here(config)
+                digests[source] = data_digest(config, store, remember=download) if here else source
+                plan.notes += [f"Dataset {config.name} would be downloaded."] * (not here)
+                if isinstance(config, TableConfig):
+                    plan.notes.append(f"Dataset {config.name}: {' '.join(describe_table(config))}")
+            plan.digests[id(config)] = digests[source]
+        keys = Keys.of(run, plan.digests[id(config)])
         plan.runs.append((run, keys))
         longest[keys.selection] = max(longest.get(keys.selection, 0), *(trial.k for trial in run.feasible))
 
     for run, keys in plan.runs:
-        data, k = digests[repr(run.dataset)], longest[keys.selection]
-        stored = store.meta("selection", keys.selection)
+        data, k = plan.digests[id(run.dataset)], longest[keys.selection]
+        stored = store.meta("selection", keys.selection) if store.has("selection", keys.selection) else None
         if stored is None or stored["ordered"] < k:  # a greedy method's picks may need extending
-            if keys.training and store.meta("training", keys.training) is None:
+            if keys.training and not store.has("training", keys.training):
                 plan.jobs.setdefault(keys.training, Job("training", keys.training, None, run, data, k))
             plan.jobs.setdefault(
                 keys.selection, Job("selection", keys.selection, keys.training, run, data, k)
             )
         for key, trial in keys.evaluations.items():
-            if store.meta("evaluation", key) is None:
+            if not store.has("evaluation", key):
                 job = Job("evaluation", key, keys.selection, run, data, trial.k, trial.evaluator)
                 plan.jobs.setdefault(key, job)
+    plan.notes += store.damage_notes()
     return plan

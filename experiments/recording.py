@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from featsift._base import Array, Selector
 from featsift._ranking import Ranking
+from featsift.experiments.clusters import Launcher
 from featsift.experiments.digests import data_digest
 from featsift.experiments.entries import Entry, describe, find_evaluation, identity, run_identity
 from featsift.experiments.methods import Method
@@ -61,4 +62,4 @@ def complete(record: Record, runs: list[Run], home: Path, workers: int | None, c
         for run in askers[identity(entry)]:
             record.add(entry | describe(run), commit)
 
-    return perform(merge(work), home, workers, save, track=False).failures if work else []
+    return perform(merge(work), home, Launcher(jobs=workers), save, listed=False).failures if work else []

@@ -1,24 +1,24 @@
 """Carrying out a plan: progress, failures, and passing on each run as it ends."""
 
-import traceback
+import errno
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from loky import cpu_count
-
-from featsift.experiments.entries import Entry, describe, read_entry, run_identity
-from featsift.experiments.fingerprints import digest
+from featsift.experiments.clusters import Launcher
+from featsift.experiments.entries import Entry, read_entry
 from featsift.experiments.jobs import Job
 from featsift.experiments.keys import Keys
-from featsift.experiments.launcher import Blocked, launch
+from featsift.experiments.launcher import BLOCKED, Failure
+from featsift.experiments.listings import now, write_listings
+from featsift.experiments.metrics import Scorer
 from featsift.experiments.planner import Plan, make_plan
 from featsift.experiments.progress import Progress, say
 from featsift.experiments.runs import Run
-from featsift.experiments.store import Store
-from featsift.experiments.tracking import Tracker
+from featsift.experiments.store import Meta, Store
+from featsift.experiments.tracking import Tracker, explain
 
 
 @dataclass
@@ -32,95 +32,93 @@ class Outcome:
 def summarize(plan: Plan) -> str:
     counts = Counter(job.stage for job in plan.jobs.values())
     work = ", ".join(f"{count} {stage}{'s' * (count > 1)}" for stage, count in counts.items())
-    lines = [f"Skipped: {reason}." for reason in plan.skipped]
-    lines += [f"Dataset {name} would be downloaded." for name in plan.absent]
-    return "\n".join([*lines, f"Runs: {len(plan.runs)}. To compute: {work or 'nothing'}."])
+    return "\n".join([*plan.notes, f"Runs: {len(plan.runs)}. To compute: {work or 'nothing'}."])
 
 
 def perform(
     runs: list[Run],
     home: Path,
-    workers: int | None = None,
+    launcher: Launcher | None = None,
     on_entry: Callable[[Entry], None] | None = None,
+    *,
+    listed: bool = True,
     track: bool = True,
+    metrics: str | list[str] | None = None,
 ) -> Outcome:
-    """Compute what the store lacks of ``runs``, and with ``track`` list them there and in MLflow."""
-    store = Store(home)
+    """Compute what the store lacks of ``runs``.
+
+    Only ``listed`` runs join their study, and with ``track`` its mirror in MLflow. Scores are by ``metrics``.
+    """
+    store, launcher = Store(home), launcher or Launcher()
+    collector = _Collector(
+        store, Scorer(store, metrics), on_entry, Tracker(home) if listed and track else None
+    )
+    collector.scorer.check({run.dataset.task for run in runs})
     plan = make_plan(runs, store)
     say(summarize(plan))
-    collector = _Collector(store, home, on_entry, track)
+    listings = write_listings(plan, store) if listed else [{}] * len(plan.runs)
+    store.damaged.clear()
 
     # The jobs that each run waits for, and the runs that wait for each job.
-    awaited = [{keys.selection, *keys.evaluations} & plan.jobs.keys() for _, keys in plan.runs]
+    awaited = [
+        {key for key in (keys.selection, *keys.evaluations) if key in plan.jobs} for _, keys in plan.runs
+    ]
     waiting = defaultdict(list)
     for index, (run, keys) in enumerate(plan.runs):
         for key in awaited[index]:
             waiting[key].append(index)
         if not awaited[index]:
-            collector.end_run(run, keys)
+            collector.end_run(run, keys, listings[index])
 
-    workers = workers or cpu_count()
     with (
-        Progress(plan.jobs.values(), workers) as progress,
-        closing(launch(plan.jobs, store, workers, progress.tick)) as ended,
+        Progress(plan.jobs.values(), launcher.width) as progress,
+        closing(launcher.launch(plan.jobs, store, progress.tick)) as ended,
     ):
-        for job, seconds, error in ended:
-            if error and not isinstance(error, Blocked):
-                collector.fail(job, error)
+        for job, seconds, failure in ended:
+            if failure and failure.no_room:
+                raise OSError(errno.ENOSPC, failure.message)
+            if failure and failure != BLOCKED:
+                collector.fail(job, failure)
             progress.finish(job, seconds)
             for index in waiting[job.key]:
                 awaited[index].remove(job.key)
                 if not awaited[index]:
-                    collector.end_run(*plan.runs[index])
-    if collector.tracker and collector.tracking:
+                    collector.end_run(*plan.runs[index], listings[index])
+    if collector.tracker:
         collector.tracker.close()
+    collector.outcome.failures += [f"{note} Run the command again." for note in store.damage_notes()]
     return collector.outcome
 
 
+@dataclass
 class _Collector:
     """Takes note of failed jobs and of runs that have ended."""
 
-    def __init__(
-        self, store: Store, home: Path, on_entry: Callable[[Entry], None] | None, track: bool
-    ) -> None:
-        self.store, self.home, self.on_entry = store, home, on_entry
-        self.outcome = Outcome()
-        self.errors: dict[str | None, str] = {}
-        self.tracker: Tracker | None = None
-        self.tracking = self.named = track
+    store: Store
+    scorer: Scorer
+    on_entry: Callable[[Entry], None] | None
+    tracker: Tracker | None
+    outcome: Outcome = field(default_factory=Outcome)
+    errors: dict[str | None, str] = field(default_factory=dict)
 
-    def fail(self, job: Job, error: BaseException) -> None:
-        self.errors[job.key] = f"{job.label}: {type(error).__name__}: {error}"
-        self.outcome.failures.append(self.errors[job.key])
-        # The cause is the worker's own traceback.
-        details = str(error.__cause__ or "".join(traceback.format_exception_only(error))).strip('\n"')
-        say(f"FAILED {job.label}\n{details}")
+    def fail(self, job: Job, failure: Failure) -> None:
+        self.errors[job.key] = failure.message
+        self.outcome.failures.append(f"{job.label}: {failure.message}")
+        say(f"FAILED {job.label}\n{failure.details.strip() or failure.message}")
+        with suppress(OSError):
+            self.store.write("failure", job.key, {"error": failure.message, "finished": now()}, {})
 
-    def end_run(self, run: Run, keys: Keys) -> None:
-        key = digest(run.study, run_identity(run), keys.selection)
-        entry = read_entry(run, keys, self.store)
-        if entry:
-            # Stages are shared and carry no names. This says which study asked for them, and as what.
-            stored = self.store.meta("run", key) or {"evaluations": {}}
-            evaluations = {each: trial.evaluator.variant for each, trial in keys.evaluations.items()}
-            if self.named and not evaluations.keys() <= stored["evaluations"].keys():
-                links = {"selection": keys.selection, "evaluations": stored["evaluations"] | evaluations}
-                self.store.write("run", key, describe(run) | {"study": run.study} | links, {})
+    def end_run(self, run: Run, keys: Keys, listing: Meta) -> None:
+        if entry := read_entry(run, keys, self.store, self.scorer):
             self.outcome.results.append((run, entry))
             if self.on_entry:
                 self.on_entry(entry)
         stages = (keys.training, keys.selection, *keys.evaluations)
-        self._track(key, run, entry, next(filter(None, map(self.errors.get, stages)), None))
-
-    def _track(self, key: str, run: Run, entry: Entry | None, error: str | None) -> None:
-        if not self.tracking:
-            return
-        try:
-            self.tracker = self.tracker or Tracker(self.home)
-            self.tracker.log(key, run, entry, error)
-        except Exception as fault:  # whatever is wrong with MLflow, the work goes on
-            self.tracking = False
-            self.outcome.failures.append(f"MLflow: {fault}")
-            say(
-                f"FAILED to log to MLflow: {fault}\nResults are still stored. The same command will log them."
-            )
+        error = next(filter(None, map(self.errors.get, stages)), None)
+        if self.tracker and (entry or error):
+            try:
+                self.tracker.log(listing, entry, error)
+            except Exception as fault:  # whatever is wrong with MLflow, the work goes on
+                self.outcome.failures.append(f"MLflow: {explain(fault)}")
+                say(f"FAILED to log to MLflow: {explain(fault)}")
+                self.tracker = None

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from featsift.datasets import DatasetConfig
 from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.fingerprints import digest
 from featsift.experiments.methods import Method
+from featsift.experiments.own.tables import TableConfig
 from featsift.experiments.protocols import Protocol
 
 
@@ -31,6 +32,8 @@ class Run:
     trials: tuple[Trial, ...]
     budget: str
     study: str
+    #: If the method's parameters won a search: its trials, its metric and what was searched.
+    tuned: dict[str, Any] | None = None
 
     @property
     def label(self) -> str:
@@ -47,6 +50,8 @@ class Run:
     def _misfit(self) -> str | None:
         if self.dataset.task not in self.method.tags.tasks:
             return f"{self.method.name} does not do {self.dataset.task}"
+        if isinstance(self.dataset, TableConfig) and self.dataset.roles.split and self.protocol.folds:
+            return f"{self.dataset.name} has a fixed split, so it cannot be cut into folds"
         for setting in ("labels_per_class", "pretraining_classes", "scored_classes"):
             if getattr(self.protocol, setting) is not None and self.dataset.task == "regression":
                 return f"protocol.{setting} is set, and {self.dataset.name} has no classes"
@@ -75,20 +80,26 @@ class Run:
 
 def merge(runs: Iterable[Run]) -> list[Run]:
     """Join the runs that differ only in their trials, and check them all."""
-    merged: dict[tuple[str, int | None], Run] = {}
+    runs, texts = list(runs), dict[int, str]()
+    merged: dict[tuple[Any, ...], tuple[Run, list[Trial]]] = {}
     checked = set()
+
+    def text(part: Any) -> str:
+        """Runs share their parts, so each is written out once."""
+        if id(part) not in texts:
+            texts[id(part)] = digest(asdict(part))
+        return texts[id(part)]
+
     for run in runs:
-        if repr(run.method) not in checked:
-            checked.add(repr(run.method))
-            run.method.check()
-        shared = digest(asdict(replace(run, trials=())))
+        parts = text(run.method), text(run.dataset), text(run.protocol)
+        for key, part in ((parts[0], run.method), (parts[2], run.protocol)):
+            if key not in checked:
+                checked.add(key)
+                part.check()
+        shared = *parts, run.seed, run.fold, run.budget, run.study, repr(run.tuned)
         for trial in run.trials:
-            key = shared, trial.k if run.subset_size else None
-            merged[key] = replace(run, trials=(*(merged[key].trials if key in merged else ()), trial))
-    for run in merged.values():
-        run.protocol.check()
-        for trial in run.trials:
-            if (use := repr(trial.evaluator) + run.dataset.task) not in checked:
+            if (use := text(trial.evaluator) + run.dataset.task) not in checked:
                 checked.add(use)
                 trial.evaluator.check(run.dataset.task)
-    return list(merged.values())
+            merged.setdefault((*shared, trial.k if run.subset_size else None), (run, []))[1].append(trial)
+    return [replace(run, trials=tuple(trials)) for run, trials in merged.values()]

@@ -1,5 +1,7 @@
 """Runs' scores as a data frame, and their summary over seeds."""
 
+from typing import Any
+
 import pandas as pd
 
 from featsift.experiments.entries import Entry
@@ -9,7 +11,7 @@ from featsift.experiments.runs import Run
 def score_frame(results: list[tuple[Run, Entry]]) -> pd.DataFrame:
     """One row an evaluation. ``setting`` names what differs between runs of one method and dataset."""
     settings = [
-        run.method.params
+        _untuned(run)
         | {f"protocol.{key}": value for key, value in run.protocol.spec().items()}
         | {"data": entry["data"][:8], "budget": run.budget, "study": run.study}
         for run, entry in results
@@ -32,10 +34,17 @@ def score_frame(results: list[tuple[Run, Entry]]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _untuned(run: Run) -> dict[str, Any]:
+    searched = {name.partition(".")[0] for name in run.tuned["searched"]} if run.tuned else set()
+    return {name: value for name, value in run.method.params.items() if name not in searched}
+
+
 def format_scores(frame: pd.DataFrame) -> str:
     """Test scores as text: mean and standard deviation over seeds and folds, with a column for each K."""
 
     def cell(scores: pd.Series) -> str:
+        if scores.isna().any():
+            return "no value"
         return f"{scores.mean():.2f}" + (f" ± {scores.std():.2f}" if len(scores) > 1 else "")
 
     blocks = []

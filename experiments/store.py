@@ -1,11 +1,13 @@
 """The store: one file for each finished stage. ``docs/storage.md`` describes the format."""
 
 import json
+import os
 import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,12 +15,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featsift.experiments.errors import UsageError
+from featsift.experiments.fingerprints import as_json
 
 FORMAT = 1
 
 Stage = Literal["training", "selection", "evaluation"]
-Kind = Stage | Literal["run"]
+Kind = Stage | Literal["run", "failure", "version"]
 Meta = dict[str, Any]
+
+# A zip file without a comment ends in a record of 22 bytes that starts thus.
+_END, _END_SIZE = b"PK\x05\x06", 22
+
+
+class Damaged(OSError):
+    """A stored file could not be read, and has been set aside."""
 
 
 @contextmanager
@@ -34,41 +44,94 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 class Store:
-    """Each item is a zip file of ``meta.json`` and ``.npy`` arrays, which ``numpy.load`` opens."""
+    """Each item is a zip file of ``meta.json`` and ``.npy`` arrays, which ``numpy.load`` opens.
 
-    def __init__(self, home: Path) -> None:
-        self.folder = home / "store"
+    An item that cannot be read counts as missing, and joins ``damaged``.
+    """
+
+    def __init__(self, home: Path, name: str = "store") -> None:
+        self.folder = home / name
+        self.damaged: set[str] = set()
         self._marker = self.folder / "format.json"
-        if self._marker.exists() and (found := json.loads(self._marker.read_bytes())["format"]) > FORMAT:
+        try:
+            found = json.loads(self._marker.read_bytes())["format"] if self._marker.exists() else FORMAT
+        except ValueError as error:
+            raise UsageError(
+                f"{self._marker} is damaged. It holds only the store's version: delete it, and run the"
+                " command again with the featsift that last wrote there, or a later one."
+            ) from error
+        if found > FORMAT:
             raise UsageError(f"{self.folder} has format {found}; this featsift reads {FORMAT}. Upgrade it.")
 
     def path(self, kind: Kind, key: str) -> Path:
-        return self.folder / kind / key[:2] / f"{key}.npz"
+        return Path(self._name(kind, key))
+
+    def _name(self, kind: Kind, key: str) -> str:
+        return f"{self.folder}/{kind}/{key[:2]}/{key}.npz"
 
     def keys(self, kind: Kind) -> list[str]:
         return sorted(path.stem for path in (self.folder / kind).glob("*/*.npz"))
 
-    def write(self, kind: Kind, key: str, meta: Meta, arrays: Mapping[str, NDArray[Any]]) -> None:
+    def create(self) -> None:
         if not self._marker.exists():
             with replacing(self._marker) as temporary:
                 temporary.write_text(json.dumps({"format": FORMAT}))
+
+    def write(self, kind: Kind, key: str, meta: Meta, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.create()
         with (
             replacing(self.path(kind, key)) as temporary,
             zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as archive,
         ):
-            archive.writestr("meta.json", json.dumps(meta))
+            archive.writestr("meta.json", as_json(meta))
             for name, array in arrays.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)
 
-    def meta(self, kind: Kind, key: str) -> Meta | None:
-        """An item's description, or None if it is absent or was cut short, and so has to be made."""
+    def has(self, kind: Kind, key: str) -> bool:
+        """Whether an item is there to its last byte. This takes a tenth of the time of ``meta``."""
         try:
-            with zipfile.ZipFile(self.path(kind, key)) as archive:
-                return json.loads(archive.read("meta.json"))
-        except (FileNotFoundError, zipfile.BadZipFile, zlib.error):
-            return None
+            with open(self._name(kind, key), "rb", buffering=0) as file:  # noqa: PTH123
+                file.seek(max(0, file.seek(0, os.SEEK_END) - _END_SIZE))
+                end = file.read(_END_SIZE)
+        except FileNotFoundError:
+            return False
+        if not (whole := len(end) == _END_SIZE and end.startswith(_END)):
+            self.damaged.add(self._name(kind, key))
+        return whole
 
-    def arrays(self, kind: Kind, key: str) -> dict[str, NDArray[Any]]:
-        with np.load(self.path(kind, key)) as archive:
-            return {name: archive[name] for name in archive if name != "meta.json"}
+    def meta(self, kind: Kind, key: str) -> Meta | None:
+        """An item's description, or None if it has to be made."""
+        with suppress(FileNotFoundError, Damaged), self._open(kind, key) as archive:
+            return json.loads(archive.read("meta.json"))
+        return None
+
+    def arrays(self, kind: Kind, key: str, *names: str) -> dict[str, NDArray[Any]]:
+        """An item's arrays: all, or those of ``names`` that it has."""
+        with self._open(kind, key) as archive:
+            held = [name.removesuffix(".npy") for name in archive.namelist() if name != "meta.json"]
+            return {
+                name: np.load(BytesIO(archive.read(f"{name}.npy")))
+                for name in held
+                if name in names or not names
+            }
+
+    @contextmanager
+    def _open(self, kind: Kind, key: str) -> Iterator[zipfile.ZipFile]:
+        name = self._name(kind, key)
+        try:
+            with zipfile.ZipFile(name) as archive:
+                yield archive
+        except (zipfile.BadZipFile, zlib.error) as error:
+            self.damaged.add(name)
+            with suppress(OSError):  # so that ``has`` no longer counts it
+                Path(name).replace(f"{name}.damaged")
+            raise Damaged(f"{name} is damaged. The command that made it will make it again.") from error
+
+    def damage_notes(self) -> list[str]:
+        if not self.damaged:
+            return []
+        more = f", and {len(self.damaged) - 1} more files," * (len(self.damaged) > 1)
+        return [
+            f"Damaged or cut short: {min(self.damaged)}{more} in the store. That work counts as not done."
+        ]

@@ -12,9 +12,10 @@ from typing import Any
 from filelock import FileLock
 
 from featsift.experiments.entries import Entry
-from featsift.experiments.fingerprints import digest
-from featsift.experiments.runs import Run
-from featsift.experiments.store import replacing
+from featsift.experiments.fingerprints import as_json, digest
+from featsift.experiments.listings import run_key
+from featsift.experiments.protocols import Protocol
+from featsift.experiments.store import Meta, replacing
 
 # A user's own values win. The last two keep a server that is down from holding up the work for minutes.
 ENVIRONMENT = {
@@ -32,17 +33,28 @@ _VIEW_SETTINGS |= {"pretraining_classes", "scored_classes"}
 
 def tracking_uri(home: Path) -> str:
     """``MLFLOW_TRACKING_URI``, or else a SQLite file in the home."""
+    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite(home / "mlflow.db")
+
+
+def _sqlite(path: Path) -> str:
     # SQLAlchemy gives these two characters a meaning in an address.
-    database = (home / "mlflow.db").as_posix().replace("%", "%25").replace("?", "%3F")
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{database}"
+    return "sqlite:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
+
+
+def explain(fault: Exception) -> str:
+    """A fault of MLflow's, without any password in its address, and what to do about it."""
+    cause = re.sub(r"(?<=://)[^/\s]*@", "", str(fault).strip().partition("\n")[0])
+    damaged = any(words in cause for words in ("malformed", "not a database"))
+    remedy = "Delete the damaged database, and" if damaged else "Once that is mended,"
+    return f"{cause}\nThe results are stored. {remedy} 'featsift sync' logs them."
 
 
 class Tracker:
     """Logging a run again adds what is new, and never makes a second MLflow run."""
 
-    def __init__(self, home: Path) -> None:
-        home.mkdir(parents=True, exist_ok=True)
-        self._home, self._uri = home, tracking_uri(home)
+    def __init__(self, home: Path, uri: str | None = None) -> None:
+        self._home, self._uri = home, uri or tracking_uri(home)
+        self._database = home / "mlflow.db" if self._uri == _sqlite(home / "mlflow.db") else None
         # A server decides for itself where artifacts go.
         self._artifacts = (
             None if self._uri.startswith(("http", "databricks")) else (home / "artifacts").as_uri()
@@ -62,29 +74,34 @@ class Tracker:
         from mlflow import MlflowClient
 
         with self._lock:  # two processes that create the database at once crash
+            if self._database and not (self._database.exists() and self._database.stat().st_size):
+                # One whose making was cut short could never be opened.
+                with replacing(self._database) as temporary:
+                    MlflowClient(_sqlite(temporary)).search_experiments()
             return MlflowClient(self._uri)
 
     def _stamp(self) -> list[int] | None:
-        if os.environ.get("MLFLOW_TRACKING_URI"):
+        if not self._database:
             return None
-        status = (self._home / "mlflow.db").stat()
+        status = self._database.stat()
         return [status.st_mtime_ns, status.st_size]
 
     def close(self) -> None:
         """Note what the database holds now."""
         if self._experiments and (stamp := self._stamp()):
-            with replacing(self._home / "mlflow.json") as temporary:
+            with suppress(OSError), replacing(self._home / "mlflow.json") as temporary:
                 temporary.write_text(json.dumps({"stamp": stamp, "states": self._states}))
 
-    def log(self, key: str, run: Run, entry: Entry | None, error: str | None) -> None:
-        """Mirror a run that has ended. ``entry`` is None if its selection failed."""
-        state = digest(entry and entry["evaluations"], error)
+    def log(self, run: Meta, entry: Entry | None, error: str | None) -> bool:
+        """Mirror a listing, and say whether that was needed. ``entry`` is None if its selection failed."""
+        # Times differ between machines, and the order of evaluations between commands.
+        key, state = run_key(run), digest(entry and sorted(_scores(entry).items()), error)
         if self._holds(key, state):
-            return
+            return False
         with self._lock:
-            experiment = self._experiment(run.study)
+            experiment = self._experiment(run["study"])
             if self._holds(key, state):
-                return
+                return False
             found = self._client.search_runs([experiment], f"tags.`{_KEY}` = '{key}'")
             started = round(1000 * (time.time() - (entry["seconds"] if entry else 0)))
             mirror = (
@@ -102,6 +119,7 @@ class Tracker:
             states = " ".join([*earlier.split()[-_KEPT_STATES:], state])
             self._client.set_tag(run_id, _STATE, states)  # last, so that a run cut short is logged again
             self._states[key] = states
+        return True
 
     def _holds(self, key: str, state: str) -> bool:
         return state in (self._states.get(key) or "").split()
@@ -128,58 +146,66 @@ class Tracker:
                     break
         return self._experiments[study]
 
-    def _fill(self, mirror: Any, run: Run, entry: Entry | None) -> None:
+    def _fill(self, mirror: Any, run: Meta, entry: Entry | None) -> None:
         from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
         run_id, now = mirror.info.run_id, int(time.time() * 1000)
         params = [
             Param(name, str(value)) for name, value in _params(run).items() if name not in mirror.data.params
         ]
-        points = _points(entry) if entry else {}
+        points = _scores(entry) | {("selection_seconds", 0): entry["seconds"]} if entry else {}
         for name in mirror.data.metrics:
             for logged in self._client.get_metric_history(run_id, name):
-                if points.get((name, logged.step)) == logged.value:
-                    del points[name, logged.step]
+                if name == "selection_seconds" or points.get((name, logged.step)) == logged.value:
+                    points.pop((name, logged.step), None)
         metrics = [Metric(name, value, now, step) for (name, step), value in points.items()]
         self._client.log_batch(run_id, metrics, params)
         if entry:
-            dataset = Dataset(run.dataset.name, entry["data"], "code", "{}")
+            dataset = Dataset(run["dataset"], entry["data"], "code", "{}")
             self._client.log_inputs(run_id, [DatasetInput(dataset, [])])
             self._client.log_dict(run_id, entry, "result.json")
 
 
-def _name(run: Run) -> str:
+def _name(run: Meta) -> str:
     """Method, seed and dataset, then whatever is not a default. The UI shows only the first 20 letters."""
-    draw = f"s{run.seed}" + (f"f{run.fold}" if run.protocol.folds else "")
-    defaults = run.method.defaults
-    named = run.method.name.split("_")
-    changed = (
-        f"{key}={value}"
-        for key, value in run.method.params.items()
-        if value != defaults[key] and value not in named
-    )
-    protocol = [] if run.protocol.name == "holdout" else [f"protocol={run.protocol.name}"]
-    size = [f"k={run.subset_size}"] if run.subset_size else []
-    labels = [f"{key}={value}" for key, value in run.protocol.spec().items() if key in _VIEW_SETTINGS]
-    budget = [] if run.budget == "none" else [f"budget={run.budget}"]
-    return " ".join([run.method.name, draw, run.dataset.name, *size, *changed, *protocol, *labels, *budget])[
-        :250
+    protocol, named = run["protocol"], run["method"].split("_")
+    words = [
+        run["method"],
+        f"s{run['seed']}" + (f"f{run['fold']}" if "folds" in protocol else ""),
+        run["dataset"],
     ]
+    words += [f"k={run['k']}"] if "k" in run else []
+    words += [
+        f"{key}={value}"
+        for key, value in run["params"].items()
+        if digest(value) != digest(run["defaults"].get(key))
+        and value not in named
+        and not isinstance(value, dict)
+    ]
+    words += [f"protocol={protocol['name']}"] * (protocol["name"] != "holdout")
+    words += [f"{key}={value}" for key, value in protocol.items() if key in _VIEW_SETTINGS]
+    words += [f"budget={run['budget']}"] * (run["budget"] != "none")
+    return " ".join(words)[:250]
 
 
-def _params(run: Run) -> dict[str, Any]:
-    selector = run.method.build(1, run.dataset.task, run.seed).get_params()
+def _params(run: Meta) -> dict[str, Any]:
+    seeded = {"random_state": run["seed"]} if "random_state" in run["defaults"] else {}
+    protocol = vars(Protocol(**run["protocol"]))
     return (
-        {"method": run.method.name, "dataset": run.dataset.name, "protocol": run.protocol.name}
-        | {"seed": run.seed, "fold": run.fold, "budget": run.budget}
-        | ({"method.k": run.subset_size} if run.subset_size else {})
-        | {f"method.{key}": value for key, value in selector.items() if key not in ("k", "task")}
-        | {f"protocol.{key}": value for key, value in vars(run.protocol).items() if key != "name"}
+        {name: run[name] for name in ("method", "dataset", "seed", "fold", "budget")}
+        | {"protocol": protocol["name"]}
+        | ({"method.k": run["k"]} if "k" in run else {})
+        | ({"tune": run["tuned"]["trials"]} if run["tuned"] else {})
+        | {
+            f"method.{key}": value
+            for key, value in json.loads(as_json(run["defaults"] | seeded | run["params"])).items()
+        }
+        | {f"protocol.{key}": value for key, value in protocol.items() if key != "name"}
     )
 
 
-def _points(entry: Entry) -> dict[tuple[str, int], float]:
-    points = {("selection_seconds", 0): entry["seconds"]}
+def _scores(entry: Entry) -> dict[tuple[str, int], float]:
+    points = {}
     for each in entry["evaluations"]:
         evaluator = re.sub(r"[^\w.-]+", "_", each["evaluator"])
         for part in ("validation", "test"):

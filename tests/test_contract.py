@@ -20,6 +20,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.methods import Method
+from featsift.experiments.own.contract import CHECKS
+from featsift.experiments.tuning import settings
 
 CATALOG = Catalog()
 METHODS = {name: Method.from_config(CATALOG.load("method", name, dict)) for name in CATALOG.options["method"]}
@@ -51,10 +53,13 @@ GOLDEN = Path(__file__).with_name("golden.json")
 each_method = pytest.mark.parametrize("name", METHODS)
 
 
-def small(name, k=3, **more):
+def shrunk(name, **more):
     method = METHODS[name]
-    params = {key: value for key, value in (SMALL | more).items() if key in method.defaults}
-    return method.with_params(params).build(k, "auto", seed=0)
+    return method.with_params({key: value for key, value in (SMALL | more).items() if key in method.defaults})
+
+
+def small(name, k=3, **more):
+    return shrunk(name, **more).build(k, "auto", seed=0)
 
 
 @pytest.fixture
@@ -71,19 +76,22 @@ def test_estimator_checks(estimator, check):
 
 
 @each_method
-def test_order_scores_and_transform_agree(name, data):
-    X, y = data
-    before = X.copy()
-    selector = small(name).fit(X, y)
-    order, scores, kept = selector.order_, selector.scores_, 9 if name == "all_features" else 3
-    assert len(set(order)) == len(order) >= kept
-    assert scores.shape == (9,) and np.isfinite(scores).all()
-    assert (np.diff(scores[order]) <= 0).all()
-    assert (np.delete(scores, order) <= scores[order[-1]]).all()
-    np.testing.assert_array_equal(selector.transform(X), X[:, np.sort(order[:kept])])
-    np.testing.assert_array_equal(X, before)
-    assert selector.task_ == "classification"
-    assert not hasattr(selector, "ranking_")
+@pytest.mark.parametrize("check", CHECKS[:-1])  # the last are the estimator checks above
+def test_the_shared_contract(name, check):
+    check(shrunk(name))
+
+
+def test_a_k_above_the_width_keeps_every_column_with_a_warning(data):
+    with pytest.warns(UserWarning, match="k=20 exceeds the 9 columns"):
+        assert small("fisher", k=20).fit(*data).get_support().all()
+
+
+@each_method
+def test_every_setting_of_a_search_is_valid(name):
+    found = settings(METHODS[name], 20, seed=0)
+    assert len(found) == (20 if METHODS[name].search else 1)
+    for each in found:
+        each.check()
 
 
 @pytest.mark.parametrize("name", sorted(METHODS.keys() - BLIND))
@@ -110,48 +118,6 @@ def test_regression_works_or_is_refused(name, data):
     else:
         with pytest.raises(ValueError, match="supports only classification"):
             selector.fit(X, y)
-
-
-@each_method
-def test_noise_duplicates_and_constants_give_a_complete_order(name):
-    rng = np.random.default_rng(1)
-    noise = rng.standard_normal((30, 4))
-    X = np.column_stack([np.full(30, 0.1), noise, noise[:, :2], np.zeros(30)])
-    with (
-        pytest.warns(UserWarning, match="k=20 exceeds the 8 columns")
-        if name != "all_features"
-        else np.errstate()
-    ):
-        selector = small(name, k=20).fit(X, rng.integers(3, size=30))
-    assert sorted(selector.order_) == list(range(8))
-    assert selector.order_[-2:].tolist() == [0, 7]
-    assert selector.get_support().all()
-
-
-@each_method
-def test_text_labels_change_nothing_and_unlabelled_rows_count_only_where_tagged(name, data):
-    X, y = data
-    labels = [*np.where(y > 0, "yes", "no").tolist(), None, np.nan]
-    padded = np.vstack([X, np.full((2, 9), 50)])
-    scores = small(name).fit(padded, labels).scores_
-    np.testing.assert_array_equal(scores, small(name).fit(padded, [*y, np.nan, np.nan]).scores_)
-    supervised = METHODS[name].tags.learning == "supervised"
-    assert np.array_equal(scores, small(name).fit(X, y).scores_) == supervised
-
-
-@each_method
-def test_frames_keep_their_names_and_match_rows_by_position(name, data):
-    X, y = data
-    frame = pd.DataFrame(X, columns=list("abcdefghi"))
-    selector = small(name).set_output(transform="pandas").fit(frame, pd.Series(y, index=range(200, 0, -1)))
-    expected = frame.columns[small(name).fit(X, y).get_support()].tolist()
-    assert selector.get_feature_names_out().tolist() == selector.transform(frame).columns.tolist() == expected
-
-
-@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if method.tags.yields != "subset"])
-def test_a_larger_k_extends_the_order(name, data):
-    short, long = (small(name, k=k).fit(*data).order_ for k in (2, 7))
-    assert long[: len(short)].tolist() == short.tolist()
 
 
 @pytest.mark.parametrize(

@@ -2,3 +2,7 @@ name: gradenfs_batch
 label: GradEnFS (batch)
 _target_: featsift.GradEnFS
 update: batch
+_search_:
+  beta: interval(0.5, 1.1)
+  epsilon: tag(log, int(interval(1, 30)))
+  learning_rate: tag(log, interval(0.0001, 0.01))

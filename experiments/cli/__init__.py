@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from featsift.experiments.cli._parsers import parsers
-from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.errors import NO_ROOM, UsageError, check_name
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return import_module(f"{__name__}._{command}").main(args)
         except (DatasetError, OSError) as error:
             print(f"featsift: {error}", file=sys.stderr)
+            if getattr(error, "errno", None) in NO_ROOM:
+                print("Finished work is kept. Make room, and run the command again.", file=sys.stderr)
             return 1
     except UsageError as error:
         print(f"featsift: {error}", file=sys.stderr)

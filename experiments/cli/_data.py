@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from featsift import datasets
 from featsift.experiments.catalog import Catalog
+from featsift.experiments.own.tables import TableConfig, describe_table
 
 
 def main(args: Namespace) -> int:
@@ -16,6 +17,9 @@ def main(args: Namespace) -> int:
     ]
     failed = False
     for config in configs:
+        if isinstance(config, TableConfig):
+            print(f"{config.name:16}read      {config.file}", *describe_table(config), sep=f"\n{'':26}")
+            continue
         if args.no_download and not datasets.locate(config):
             print(f"{config.name:16}absent")
             continue

@@ -24,6 +24,8 @@ def main(args: Namespace) -> int:
 
 def _describe(catalog: Catalog, group: str, name: str, detailed: bool) -> str:
     if group == "dataset":
+        if file := catalog.load(group, name, dict).get("file"):
+            return file
         dataset = catalog.load(group, name, DatasetConfig)
         kind = f"{dataset.classes} classes" if dataset.classes else dataset.task
         return f"{dataset.rows} x {dataset.shape[1]}, {kind}" + (f". {dataset.credit}" if detailed else "")
@@ -33,9 +35,8 @@ def _describe(catalog: Catalog, group: str, name: str, detailed: bool) -> str:
     config = catalog.load(group, name, dict)
     if group == "method" and detailed:
         method = Method.from_config(config)
-        params = {
-            key: value for key, value in (method.defaults | method.params).items() if key not in ("k", "task")
-        }
+        method.check()
+        params = method.defaults | method.params
         listed = " ".join(f"{key}={value}" for key, value in params.items())
         return f"{method.label}; {' and '.join(method.tags.tasks)}\n{'':26}{listed}"
     return config.get("label", "")

@@ -10,8 +10,8 @@ examples:
   featsift run method=gradenfs_epoch dataset=madelon evaluator=knn 'k=[10,20]'
   featsift run -m method=gradenfs_epoch,stg dataset=madelon seed=0,1 method.epochs=20 study=short
 
-keys: method, dataset, evaluator, protocol, budget, k, seed, study, device, and the parameters of the first
-four, as in method.epochs=20. "featsift list" shows the options."""
+keys: method, dataset, evaluator, protocol, budget, k, seed, study, device, metric, tune, timeout, and the
+parameters of the first four, as in method.epochs=20. "featsift list" shows the options."""
 
 
 def _count(text: str) -> int:
@@ -80,14 +80,41 @@ def _add_select(select: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
 
 
+def _add_report(report: argparse.ArgumentParser) -> None:
+    add = report.add_argument
+    add("--study", default="featsift", metavar="NAME")
+    add("--metric", type=_names, metavar="A,B", help="one for each task, such as auroc,rmse")
+    add("--k", type=_count, metavar="N", help="the K of the tables (default: the largest that all share)")
+    add("--control", metavar="METHOD", help="the one that is tested against the rest (default: your own)")
+    add("--x", metavar="PARAMETER", help="also draw the score against this, such as method.beta")
+    add("--methods", type=_names, metavar="A,B", help="only these")
+    add("--datasets", type=_names, metavar="A,B", help="only these")
+    add("--evaluators", type=_names, metavar="A,B", help="only these")
+    add(
+        "--alpha",
+        type=_size(1e-6, 0.5),
+        default=0.05,
+        help="the level of tests and intervals (default: 0.05)",
+    )
+    add("--out", type=Path, metavar="DIR", help="default: output/reports/NAME in FEATSIFT_HOME")
+
+
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(prog="featsift", description="Select features, and reproduce papers.")
     commands = parser.add_subparsers(title="commands")
 
     configs = argparse.ArgumentParser(add_help=False)
     configs.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of your own configs")
-    work = argparse.ArgumentParser(add_help=False, parents=[configs])
-    work.add_argument("--jobs", type=_count, metavar="N", help="how many cores to use (default: all)")
+    tracking = argparse.ArgumentParser(add_help=False)
+    tracking.add_argument("--no-tracking", action="store_true", help="leave MLflow for 'featsift sync'")
+    work = argparse.ArgumentParser(add_help=False, parents=[configs, tracking])
+    add = work.add_argument
+    add(
+        "--jobs", type=_count, metavar="N", help="how many cores to use (default: all), or tasks on a cluster"
+    )
+    add("--launcher", default="joblib", help="joblib (the default), slurm, submitit_local or ray")
+    add("--launcher-option", action="append", default=[], metavar="NAME=VALUE", help="such as partition=cpu")
+    add("--timeout", type=_size(0.001, 1e9), metavar="SECONDS", help="stop a job that takes longer")
     work.add_argument("--dry-run", action="store_true", help="list what would be computed, and stop")
 
     _add_select(
@@ -134,6 +161,18 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     plot.add_argument("--font", metavar="NAME", help="such as STIXGeneral, which is like Times")
     plot.add_argument("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
     plot.add_argument("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
+
+    _add_report(commands.add_parser("report", help="compare the methods of a study"))
+
+    check = commands.add_parser("check", parents=[configs], help="run the contract suite on a method")
+    check.add_argument("method", help="such as a method of your own, with --config-dir")
+    check.add_argument("overrides", nargs="*", metavar="method.NAME=VALUE", help="such as fewer epochs")
+
+    add = commands.add_parser("sync", parents=[tracking], help="merge stores, and fill MLflow").add_argument
+    add("sources", nargs="*", type=Path, metavar="HOME", help="other machines' runs, to be copied into ours")
+    add("--to", metavar="URI", help="an MLflow store (default: MLFLOW_TRACKING_URI, or the home's own)")
+    add("--study", metavar="NAME", help="log only this one")
+    add("--metric", type=_names, metavar="A,B", help="log these, such as auroc,rmse")
 
     listing = commands.add_parser("list", parents=[configs], help="show the methods, datasets and exhibits")
     listing.add_argument("group", nargs="?", help="only this group, such as method")

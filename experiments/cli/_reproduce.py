@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli._show import show
-from featsift.experiments.cli._work import conclude, dry_run
+from featsift.experiments.cli._work import conclude, dry_run, launcher_of
 from featsift.experiments.entries import identity, run_identity
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
@@ -29,11 +29,11 @@ def main(args: Namespace) -> int:
     if args.dry_run:
         return dry_run(runs)
 
-    outcome = perform(runs, home(), args.jobs)
+    outcome = perform(runs, home(), launcher_of(args), track=not args.no_tracking)
     entries = {identity(entry): entry for _, entry in outcome.results}
     try:
         show(Exhibit(grid, lambda run: entries.get(run_identity(run)), record, borrowed))
     except UsageError:
         if not outcome.failures:  # or else they are why nothing can be drawn
             raise
-    return conclude(outcome)
+    return conclude(outcome, not args.no_tracking)

@@ -5,28 +5,57 @@ from argparse import Namespace
 from omegaconf import OmegaConf
 
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.cli._work import conclude, dry_run
+from featsift.experiments.cli._work import conclude, dry_run, launcher_of
 from featsift.experiments.errors import UsageError
 from featsift.experiments.home import home
-from featsift.experiments.runner import perform
+from featsift.experiments.metrics import Scorer
+from featsift.experiments.progress import say
+from featsift.experiments.runner import Outcome, perform
+from featsift.experiments.runs import Run
 from featsift.experiments.scores import format_scores, score_frame
-from featsift.experiments.sweep import compose_sweep, sweep_runs
+from featsift.experiments.store import Store
+from featsift.experiments.sweep import Sweep, parse
+from featsift.experiments.sweeper import optimise
+from featsift.experiments.tuning import Search
 
 
 def main(args: Namespace) -> int:
-    catalog = Catalog(args.config_dir)
+    catalog, arguments, sweeper = Catalog(args.config_dir), [], None
+    for override in parse(args.overrides):
+        key, line = override.key_or_group, str(override.input_line)
+        if key == "hydra/launcher":
+            args.launcher = line.partition("=")[2]
+        elif key.startswith("hydra.launcher."):
+            args.launcher_option.append(line.partition("hydra.launcher.")[2])
+        elif (key, line.partition("=")[2]) != ("hydra/sweeper", "basic"):
+            sweeper = line.partition("=")[2] if key == "hydra/sweeper" else sweeper
+            arguments.append(line)
+
+    def do(sweep: Sweep, runs: list[Run], listed: bool = True) -> Outcome:
+        launcher, track = launcher_of(args, sweep.timeout), not args.no_tracking
+        return perform(runs, home(), launcher, listed=listed, track=track, metrics=sweep.metric)
+
+    if sweeper:
+        if args.cfg or args.dry_run:
+            raise UsageError("A sweeper chooses its configs as it goes, so they cannot be listed before.")
+        return conclude(optimise(catalog, arguments, sweeper, do), not args.no_tracking)
+    sweep = Sweep(catalog, arguments, args.multirun)
     if args.cfg:
-        print(
-            "---\n".join(map(OmegaConf.to_yaml, compose_sweep(catalog, args.overrides, args.multirun))),
-            end="",
-        )
+        print("---\n".join(OmegaConf.to_yaml(config) for config, _ in sweep.configs()), end="")
         return 0
-    runs = sweep_runs(catalog, args.overrides, args.multirun)
+    runs = sweep.runs()
     if not any(run.feasible for run in runs):
         raise UsageError(f"Nothing can run: {runs[0].skipped}.")
+    if search := Search(runs, sweep.tune, Scorer(Store(home()), sweep.metric)) if sweep.tune else None:
+        runs = search.runs() + [run for run in runs if not run.feasible]
+        for note in search.notes():
+            say(note)
     if args.dry_run:
         return dry_run(runs)
-    outcome = perform(runs, home(), args.jobs)
+    outcome = do(sweep, runs, listed=not search)
+    if search:  # only the winners join the study, so that no other trial's test score is ever shown
+        trials, outcome = outcome, do(sweep, search.winners(outcome.results))
+        outcome.failures = list(dict.fromkeys(trials.failures + outcome.failures))
     if not (scores := score_frame(outcome.results)).empty:
         print(format_scores(scores))
-    return conclude(outcome)
+    return conclude(outcome, not args.no_tracking)

@@ -18,7 +18,7 @@ from featsift.experiments.selection.problem import Roles, load_problem
 
 def main(args: Namespace) -> int:
     def filled(kind: type) -> Any:
-        return kind(**{field.name: getattr(args, field.name) for field in fields(kind)})
+        return kind(**{field.name: getattr(args, field.name, None) for field in fields(kind)})
 
     method = Method.from_config(Catalog(args.config_dir).load("method", args.method, dict))
     method.check()

@@ -1,14 +1,27 @@
-"""What ``run`` and ``reproduce`` both print."""
+"""What ``run`` and ``reproduce`` both do."""
 
 import os
 import shlex
+from argparse import Namespace
+from typing import Any
 
+from omegaconf import OmegaConf
+
+from featsift.experiments.catalog import config_errors
+from featsift.experiments.clusters import Launcher
 from featsift.experiments.home import home
 from featsift.experiments.planner import make_plan
 from featsift.experiments.progress import say
 from featsift.experiments.runner import Outcome, summarize
 from featsift.experiments.runs import Run
 from featsift.experiments.store import Store
+
+
+def launcher_of(args: Namespace, timeout: float | None = None) -> Launcher:
+    with config_errors():
+        options: Any = OmegaConf.to_container(OmegaConf.from_dotlist(args.launcher_option))
+    jobs = args.jobs or (1 if args.launcher == "basic" else None)
+    return Launcher(args.launcher, jobs, timeout or args.timeout, options)
 
 
 def dry_run(runs: list[Run]) -> int:
@@ -19,12 +32,12 @@ def dry_run(runs: list[Run]) -> int:
     return 0
 
 
-def conclude(outcome: Outcome) -> int:
+def conclude(outcome: Outcome, tracked: bool = True) -> int:
     """List the failures again, or say where the runs are, and return the exit code."""
     if outcome.failures:
         say("\n".join([f"\n{len(outcome.failures)} failed:", *(f"- {line}" for line in outcome.failures)]))
         return 1
-    if outcome.results:
+    if outcome.results and tracked:
         setting = f"FEATSIFT_HOME={shlex.quote(str(home()))} " if os.environ.get("FEATSIFT_HOME") else ""
         say(f"\nBrowse the runs with: {setting}featsift ui")
     return 0

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from featsift import datasets
 from featsift.experiments.entries import Entry, is_complete, read_entry
 from featsift.experiments.exhibits.grid import Cell
+from featsift.experiments.own.tables import is_here
 from featsift.experiments.planner import make_plan
 from featsift.experiments.record import Record
 from featsift.experiments.runs import Run
@@ -15,7 +15,7 @@ def stored_entries(cells: Sequence[Cell], store: Store) -> dict[int, Entry | Non
     """What the store holds of each of the cells' runs, by the run's ``id``."""
     # The store is keyed by the data's content, so it can be asked only about data that is here.
     configs = {run.dataset.name: run.dataset for cell in cells for run in cell.runs}
-    here = {name for name, config in configs.items() if store.folder.exists() and datasets.locate(config)}
+    here = {name for name, config in configs.items() if store.folder.exists() and is_here(config)}
     runs = {id(run): run for cell in cells for run in cell.runs if run.dataset.name in here}
     plan = make_plan(list(runs.values()), store, download=False)
     return {id(run): read_entry(run, keys, store) for run, keys in plan.runs}

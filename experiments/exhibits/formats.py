@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
-
-from featsift.experiments.exhibits.table import Box, Table
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -20,10 +20,42 @@ _LATEX = {
     "α": r"$\alpha$",  # noqa: RUF001
     "β": r"$\beta$",
     "*": "{*}",
+    "\N{MINUS SIGN}": "$-$",
+    "²": r"\textsuperscript{2}",
+    "χ": r"$\chi$",
 } | {character: "\\" + character for character in "&%$#_{}"}
 
 
-def _latex(text: str) -> str:
+@dataclass
+class Box:
+    """A heading or a cell. ``rank`` is 1 for the best, 2 for the second best, and otherwise 0."""
+
+    text: str = ""
+    published: str = ""
+    notes: list[str] = field(default_factory=list)
+    rank: int = 0
+
+
+@dataclass
+class Layout:
+    """``header`` and each of ``rows`` start with ``stubs`` headings."""
+
+    caption: str
+    header: list[Box]
+    rows: list[list[Box]]
+    stubs: int = 1
+    notes: list[str] = field(default_factory=list)
+    ranked: bool = False
+
+    @cached_property
+    def footnotes(self) -> dict[str, int]:
+        marked = dict.fromkeys(
+            note for line in (self.header, *self.rows) for box in line for note in box.notes
+        )
+        return {note: number for number, note in enumerate(marked, start=1)}
+
+
+def latex(text: str) -> str:
     return text.translate(str.maketrans(_LATEX))
 
 
@@ -33,7 +65,7 @@ def markdown(text: str) -> str:
 
 
 def _cells(
-    table: Table, escape: Callable[[str], str], mark: str, ranks: tuple[str, str]
+    table: Layout, escape: Callable[[str], str], mark: str, ranks: tuple[str, str]
 ) -> Callable[[list[Box]], list[str]]:
     """A function that writes a line's boxes. ``mark`` formats footnotes, and ``ranks`` the two best."""
 
@@ -44,7 +76,7 @@ def _cells(
     return lambda line: list(map(write, line))
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: Layout) -> str:
     write = _cells(table, markdown, "<sup>[{}]</sup>", ("**{}**", "*{}*"))
     rows = [write(table.header), ["---"] * table.stubs + ["---:"] * (len(table.header) - table.stubs)]
     rows += [
@@ -67,8 +99,8 @@ def bullets(notes: list[str]) -> str:
     return "\n".join(f"- {markdown(note)}" for note in notes)
 
 
-def as_latex(table: Table) -> str:
-    write = _cells(table, _latex, r"\textsuperscript{{[{}]}}", (r"\textbf{{{}}}", r"\underline{{{}}}"))
+def as_latex(table: Layout) -> str:
+    write = _cells(table, latex, r"\textsuperscript{{[{}]}}", (r"\textbf{{{}}}", r"\underline{{{}}}"))
     rows = []
     for line in table.rows:
         rows.append(" & ".join(write(line)) + r" \\")
@@ -76,13 +108,13 @@ def as_latex(table: Table) -> str:
             rows.append(
                 " & ".join(box.published and rf"\footnotesize{box.published}" for box in line) + r" \\[2pt]"
             )
-    notes = [rf"\textsuperscript{{[{number}]}}{_latex(note)}" for note, number in table.footnotes.items()]
+    notes = [rf"\textsuperscript{{[{number}]}}{latex(note)}" for note, number in table.footnotes.items()]
     legend = " The best is bold, and the second best underlined." * table.ranked
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table*}",
         r"\centering",
-        rf"\caption{{{_latex(table.caption)}{legend}}}",
+        rf"\caption{{{latex(table.caption)}{legend}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{'l' * table.stubs}{'c' * (len(table.header) - table.stubs)}}}",
         r"\toprule",
@@ -93,20 +125,20 @@ def as_latex(table: Table) -> str:
         r"\end{tabular}}",
         r"\par\smallskip\parbox{\linewidth}{\footnotesize",
         *notes,
-        *map(_latex, table.notes),
+        *map(latex, table.notes),
         "}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def as_csv(frame: pd.DataFrame) -> str:
+def as_csv(frame: pd.DataFrame, decimals: int = 4) -> str:
     # A leading apostrophe keeps a spreadsheet from running a name as a formula.
-    safe = frame.round(4).replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    safe = frame.round(decimals).replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def as_text(table: Table) -> str:
+def as_text(table: Layout) -> str:
     write, rows = _cells(table, str, " [{}]", ("{}", "{}")), []
     for line in table.rows:
         rows += [write(line)] + [[box.published for box in line]] * any(box.published for box in line)

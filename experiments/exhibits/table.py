@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from math import floor, log10
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.captions import caption, has_usual_k
+from featsift.experiments.exhibits.formats import Box, Layout
 from featsift.experiments.exhibits.results import Exhibit, Result
 
 _SHORT_METRICS = {"accuracy": "%", "micro_f1": "F1", "mae": "MAE"}
@@ -14,18 +14,8 @@ _SHORT_METRICS = {"accuracy": "%", "micro_f1": "F1", "mae": "MAE"}
 Key = tuple[str, ...]
 
 
-@dataclass
-class Box:
-    """A heading or a cell. ``rank`` is 1 for the best, 2 for the second best, and otherwise 0."""
-
-    text: str = ""
-    published: str = ""
-    notes: list[str] = field(default_factory=list)
-    rank: int = 0
-
-
-class Table:
-    """``header`` and each of ``rows`` start with ``stubs`` headings. A note stands as far out as it holds."""
+class Table(Layout):
+    """A note stands as far out as it holds."""
 
     def __init__(self, exhibit: Exhibit) -> None:
         self._exhibit, results = exhibit, exhibit.results
@@ -47,7 +37,7 @@ class Table:
         self.stubs = len(down)
         self.header = [Box(self._title(dimension)) for dimension in down]
         self.header += [Box(", ".join(key), notes=notes) for key, notes in tops.items()]
-        self.rows: list[list[Box]] = []
+        self.rows = []
         for row, members in by_row.items():
             sides = _common(members, overall + [note for notes in tops.values() for note in notes])
             boxes = list(map(Box, row))
@@ -59,10 +49,6 @@ class Table:
                     box.notes = [note for note in found.notes if note not in overall + top + sides]
             self.rows.append(boxes)
 
-        marked = dict.fromkeys(
-            note for line in (self.header, *self.rows) for box in line for note in box.notes
-        )
-        self.footnotes = {note: number for number, note in enumerate(marked, start=1)}
         self.caption, self.notes, self.ranked = caption(exhibit), overall + exhibit.config.notes, bool(ranks)
 
     def _shown(self, dimensions: list[str]) -> list[str]:

@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from inspect import signature
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
 from featsift._base import Array, Selector, StagedSelector
 from featsift.experiments.methods import Method
-from featsift.experiments.selection.encoding import Encoding
+from featsift.experiments.selection.encoding import Encoding, rank_sources
 from featsift.experiments.selection.problem import Problem
 
 
@@ -23,7 +20,7 @@ class Choice(NamedTuple):
 
 
 class Chooser:
-    """A candidate stands where the first of its encoded columns does."""
+    """Encodes the rows once, and trains once where a method allows it."""
 
     def __init__(self, problem: Problem, rows: Array, method: Method, seed: int) -> None:
         self._problem, self._method, self._seed = problem, method, seed
@@ -38,17 +35,9 @@ class Chooser:
         return dict.fromkeys(sizes, self._choose(max(sizes)))
 
     def _choose(self, k: int) -> Choice:
-        sources, asked = self.encoding.sources, k
-        while True:
-            selector = self._fit(min(asked, len(sources)))
-            order = pd.unique(sources[selector.order_])
-            if len(order) >= k or asked >= len(sources):
-                break
-            asked *= 2
-        scores = np.full(len(self._problem.columns), selector.scores_.min())
-        np.maximum.at(scores, sources, selector.scores_)
-        if len(order) < k:  # the rest are empty on these rows
-            order = np.concatenate([order, np.setdiff1d(np.arange(len(scores)), order)])
+        selector, order, scores = rank_sources(
+            self._fit, self.encoding.sources, len(self._problem.columns), k
+        )
         return Choice(order, scores[order], getattr(selector, "explanation_", ""))
 
     def _fit(self, k: int) -> Selector:

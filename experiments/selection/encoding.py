@@ -1,8 +1,11 @@
 """Turning candidates with text and missing cells into the numbers that selectors take."""
 
-import numpy as np
+from collections.abc import Callable
 
-from featsift._base import Array
+import numpy as np
+import pandas as pd
+
+from featsift._base import Array, Selector
 
 _MOST_LEVELS = 30
 _FEWEST_GAPS = 3
@@ -35,3 +38,24 @@ class Encoding:
         np.copyto(numbers, self._medians[self._numeric], where=np.isnan(numbers))
         flags = np.where(self._codes < 0, np.isnan(flagged), flagged == self._codes)
         return np.hstack([numbers, flags]) if len(self._codes) else numbers
+
+
+def rank_sources(
+    fit: Callable[[int], Selector], sources: Array, width: int, k: int
+) -> tuple[Selector, Array, Array]:
+    """An order of at least ``k`` of ``width`` candidates, and their scores, from a fit on encoded columns.
+
+    A candidate stands where the first of its encoded columns does. ``fit`` takes how many it must order.
+    """
+    asked = k
+    while True:
+        selector = fit(min(asked, len(sources)))
+        order = pd.unique(sources[selector.order_])
+        if len(order) >= k or asked >= len(sources):
+            break
+        asked *= 2
+    scores = np.full(width, selector.scores_.min())
+    np.maximum.at(scores, sources, selector.scores_)
+    if len(order) < k:  # the rest are empty on these rows
+        order = np.concatenate([order, np.setdiff1d(np.arange(width), order)])
+    return selector, order, scores

@@ -21,11 +21,14 @@ from featsift.experiments.selection.categories import settled_codes, word_codes
 from featsift.experiments.selection.identifiers import has_id_name, repeated_ids, why_useless
 
 FEWEST_LABELS = 10
+PARTS = ("train", "validation", "test")
+_PART_WORDS = {"training": "train", "val": "validation", "valid": "validation", "dev": "validation"}
+_PART_WORDS |= {"testing": "test"}
 
 
 @dataclass(frozen=True)
 class Roles:
-    """What the user has said about the columns. Each field is an option of ``featsift select``."""
+    """What the user has said about the columns. All but ``split`` are options of ``featsift select``."""
 
     task: str = "auto"
     labels: str | None = None
@@ -35,6 +38,7 @@ class Roles:
     keep: Sequence[str] = ()
     text: Sequence[str] = ()
     case: str | None = None
+    split: str | None = None
 
 
 @dataclass
@@ -57,6 +61,7 @@ class Problem:
     context: list[Column]
     left_out: dict[str, str]
     notes: list[str] = field(default_factory=list)
+    parts: Array | None = None
 
     @property
     def names(self) -> list[str]:
@@ -80,13 +85,14 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         ids = [sheet.find(roles.id, "--id")]
     target = sheet.find(name, "--target")
     group = sheet.find(roles.group, "--group") if roles.group else None
+    split = sheet.find(roles.split, "--split") if roles.split else None
     drop, keep, text = (
         _listed(sheet, getattr(roles, option), f"--{option}") for option in ("drop", "keep", "text")
     )
     if target in (group, *drop):
         raise TableError(f"{target.name!r} is the target, so it cannot also be dropped or be the group.")
 
-    others = {target, group, *drop, *sheet.extras}
+    others = {target, group, split, *drop, *sheet.extras}
     candidates = [column for column in sheet.columns if column not in others]
     ids += [each for each in candidates if each not in keep and has_id_name(each, each is sheet.columns[0])]
     candidates = [column for column in candidates if column not in ids]
@@ -120,6 +126,7 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         *[each for each in ids if each not in unnamed or sheet.unit == "column"][:1],
         *filter(None, [group]),
     ]
+    groups = _groups(sheet, group, reading, y) if group else None
     return Problem(
         source,
         list(values),
@@ -129,10 +136,11 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         task,
         y,
         classes,
-        _groups(sheet, group, reading, y) if group else None,
+        groups,
         list(dict.fromkeys(context)),
         left_out,
         sheet.notes + repeated_ids(ids, reading) * (group is None),
+        _parts(sheet, split, reading, y, groups) if split else None,
     )
 
 
@@ -186,3 +194,23 @@ def _groups(sheet: Sheet, column: Column, reading: Reading, y: Array) -> Array:
     if (lacking := np.isnan(codes) & ~np.isnan(y)).any():
         raise TableError(f"{sheet.where(column, int(lacking.argmax()))}: the row has no group.")
     return np.nan_to_num(codes + 1).astype(int)
+
+
+def _parts(sheet: Sheet, column: Column, reading: Reading, y: Array, groups: Array | None) -> Array:
+    """Each row's place in ``PARTS``. An unlabelled row that names none is a training row."""
+    codes, words = word_codes(column, reading, "ignore")
+    parts = np.where(np.isnan(codes) & np.isnan(y), 0, -1)
+    for code, word in enumerate(words):
+        if (part := _PART_WORDS.get(word, word)) in PARTS:
+            parts[codes == code] = PARTS.index(part)
+    if (parts < 0).any():
+        row = int(parts.argmin())
+        raise TableError(
+            f"{sheet.where(column, row)}: a part is train, validation or test, not {column.words[row]!r}."
+        )
+    if groups is not None:
+        rows = np.flatnonzero(~np.isnan(y))
+        _, firsts, members = np.unique(groups[rows], return_index=True, return_inverse=True)
+        if len(strays := rows[parts[rows] != parts[rows][firsts][members]]):
+            raise TableError(f"{sheet.where(column, int(strays[0]))}: its group is in another part too.")
+    return parts

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -134,6 +135,9 @@ class SETClassifier(ClassifierMixin, _SET):
     def predict(self, X: ArrayLike) -> Array:
         best = self._outputs(X).argmax(axis=1)
         return self.classes_[best]
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        return softmax(self._outputs(X).astype(np.float64), axis=1)
 
 
 class SETRegressor(RegressorMixin, _SET):

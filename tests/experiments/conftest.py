@@ -1,16 +1,27 @@
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from featsift.experiments import fingerprints, launcher
 from featsift.experiments.catalog import Catalog
+from featsift.experiments.cli import main
+from featsift.experiments.own import folders
+from featsift.experiments.store import Store
 from featsift.experiments.sweep import sweep_runs
 
+TIMES = ("seconds", "training_seconds", "finished")
 USER_METHOD = """
 import os
+import resource
+import signal
 import time
 from pathlib import Path
+
+import numpy as np
+import psutil
 
 from featsift import Ranking, Selector
 
@@ -25,6 +36,16 @@ class Mine(Selector):
             raise RuntimeError("planted fault")
         if self.act == "die":
             os._exit(9)
+        if self.act == "segfault":
+            signal.raise_signal(signal.SIGSEGV)
+        if self.act == "killed":
+            signal.raise_signal(signal.SIGKILL)
+        if self.act == "swell":
+            limit = psutil.Process().memory_info().vms + 2**29
+            resource.setrlimit(resource.RLIMIT_AS, (limit, resource.getrlimit(resource.RLIMIT_AS)[1]))
+            np.ones(2**28)
+        if self.act == "overflow":
+            resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
         if self.act == "wait":
             Path(__file__).with_name("started").write_text(str(os.getpid()))
             while not Path(__file__).with_name("go").exists():
@@ -46,11 +67,63 @@ def sweep():
 @pytest.fixture
 def user_folder(tmp_path, monkeypatch):
     """A user's configs, with the method ``mine``, which can be told to fail."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     folder = tmp_path / "my configs"
     (folder / "method").mkdir(parents=True)
     (folder / "mine.py").write_text(USER_METHOD)
     (folder / "method/mine.yaml").write_text("name: mine\n_target_: mine.Mine\n")
-    monkeypatch.syspath_prepend(folder)
-    monkeypatch.setenv("PYTHONPATH", str(folder))
     yield folder
-    sys.modules.pop("mine", None)
+    forget_code(folder)
+    folders._folders.clear()
+
+
+def forget_code(folder):
+    """What starting the command afresh does."""
+    for name in [path.stem for path in folder.rglob("*.py")]:
+        if str(getattr(sys.modules.get(name), "__file__", "")).startswith(str(folder)):
+            del sys.modules[name]
+    for cached in (
+        fingerprints.code_digest,
+        fingerprints.module_digest,
+        fingerprints._source,
+        fingerprints._tree,
+    ):
+        cached.cache_clear()
+
+
+@pytest.fixture
+def edit(user_folder):
+    def change(name, old, new):
+        text = (user_folder / name).read_text()
+        assert old in text
+        (user_folder / name).write_text(text.replace(old, new))
+        forget_code(user_folder)
+
+    return change
+
+
+@pytest.fixture
+def run(user_folder, monkeypatch):
+    """``featsift run -m`` with the user's folder, without MLflow, and with threads for workers."""
+    monkeypatch.setattr(launcher, "_start_worker", lambda stack: stack.enter_context(ThreadPoolExecutor(1)))
+    start = ["run", "-m", "--jobs=1", "--no-tracking", f"--config-dir={user_folder}"]
+    return lambda *arguments: main([*start, *arguments])
+
+
+@pytest.fixture
+def stages():
+    """A store's stages, without what differs from one computation to the next."""
+
+    def read(home):
+        store = Store(home)
+        return {
+            (kind, key): (
+                {name: value for name, value in store.meta(kind, key).items() if name not in TIMES},
+                {name: array.tolist() for name, array in store.arrays(kind, key).items()},
+            )
+            for kind in ("training", "selection", "evaluation")
+            for key in store.keys(kind)
+        }
+
+    return read

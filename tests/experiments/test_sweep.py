@@ -23,6 +23,11 @@ def test_evaluators_and_ks_share_a_run(sweep):
     }
 
 
+def test_a_value_may_refer_to_another_section(sweep):
+    runs = sweep("method=cmim", "method.bins=${seed}", "study=on-${dataset.name}", "seed=3,4")
+    assert [(run.method.params, run.study) for run in runs] == [({"bins": n}, "on-digits") for n in (3, 4)]
+
+
 def test_cv_makes_a_run_for_each_seed_and_fold(sweep):
     runs = sweep("protocol=cv", "protocol.folds=3", "seed=[4,5]")
     assert [(run.seed, run.fold) for run in runs] == [(seed, fold) for seed in (4, 5) for fold in range(3)]
@@ -72,7 +77,20 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
         ("run protocol.test_fraction=20", "between 0 and 1"),
         ("run k=[5,0]", "k must be a whole number"),
         ("run seed=0,1", "needs -m"),
-        ("run -m hydra/launcher=joblib", "--jobs N"),
+        ("run -m hydra/launcher=slrum", "Did you mean slurm"),
+        ("run hydra.run.dir=here", "has no effect"),
+        ("run --launcher-option partition=a", "Unknown joblib option"),
+        ("run tune=0", "above 0"),
+        ("run -m tune=2,3", "cannot be swept"),
+        ("run tune=3 protocol=gfs", "needs validation rows"),
+        ("run tune=3 method._search_.beta=0.5", "must be a list of values"),
+        ("run timeout=soon", "could not be converted to Float"),
+        ("run metric=auc", "Did you mean auroc"),
+        ("run metric=rmse", "no dataset here has that task"),
+        ("run -m hydra/sweeper=optuna seed=0,1", "the easiest seed"),
+        ("report", "There is no store"),
+        ("sync", "There is no store"),
+        ("sync nowhere", "neither a FEATSIFT_HOME"),
         ("run method", "missing EQUAL"),
         ("run k=100", "K=100 exceeds the 64 columns"),
         ("reproduce table2", "Did you mean gfs/table2 or gradenfs/table2"),

@@ -1,0 +1,54 @@
+"""``featsift report``."""
+
+from argparse import Namespace
+
+from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.exhibits.formats import as_text
+from featsift.experiments.home import home
+from featsift.experiments.metrics import Scorer
+from featsift.experiments.progress import say
+from featsift.experiments.report.comparison import comparisons
+from featsift.experiments.report.page import PAGE_NAME, slug, write_report
+from featsift.experiments.report.study import Study
+from featsift.experiments.store import Store
+
+
+def main(args: Namespace) -> int:
+    store, choices = Store(home()), (args.k, args.control, args.alpha)
+    only = {"method": args.methods, "dataset": args.datasets, "evaluator": args.evaluators}
+    study = Study(store, args.study, Scorer(store, args.metric), only)
+    rows, swept = study.labelled(), []
+    parts = comparisons(study, rows, *choices)
+    if args.control and not ((rows["id"] == args.control) | (rows["Method"] == args.control)).any():
+        check_name("control", args.control, set(rows["id"]))
+    if args.k and args.k not in set(rows["k"]):
+        raise UsageError(f"No run has K = {args.k}. They have {', '.join(map(str, sorted(set(rows['k']))))}.")
+    if x := args.x:
+        known = study.swept()
+        x = next((name for name in sorted(known) if name.partition(".")[2] == x), x)
+        check_name("swept setting", x, known)
+        swept = comparisons(study, study.labelled(x), *choices) if x != "k" else []
+    notes = list(study.notes)
+    for part in parts:
+        absent = [
+            name
+            for group in ("Method", "Dataset")
+            for name in sorted(set(rows[group]) - set(part.given[group]))
+        ]
+        notes += [f"Not run with {part.title}: {', '.join(absent)}."] * bool(absent)
+
+    folder = args.out or home() / "output" / "reports" / slug(args.study)
+    for _, pieces in write_report(folder, args.study, notes, parts, swept, x):
+        for piece in pieces:
+            if isinstance(piece, str):
+                notes.append(piece)
+            elif piece.table and piece.name == "missing":
+                notes.append(f"{piece.table.caption} The page says which, and why.")
+            elif piece.table and piece.name == "scores":
+                print(as_text(piece.table), end="\n\n")
+    say(
+        "\n".join(
+            [*dict.fromkeys(notes), f"Wrote {folder / PAGE_NAME}, and its tables and figures beside it."]
+        )
+    )
+    return 0

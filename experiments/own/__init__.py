@@ -1,0 +1,1 @@
+"""What users bring: their folders, selectors and tables."""

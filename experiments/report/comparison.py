@@ -1,0 +1,170 @@
+"""The runs that can be compared: those of one evaluator under one setting of the protocol."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featsift.experiments.metrics import METRICS
+from featsift.experiments.protocols import Protocol
+from featsift.experiments.report.study import Selection, Study
+
+SPLIT = ["seed", "fold"]
+_NOT_ASKED = "Not run: it was not asked for, or the method does not fit."
+
+
+def natural(text: str) -> list[Any]:
+    """A key by which bins=3 comes before bins=10."""
+    parts = re.split(r"(\d+\.?\d*(?:e-?\d+)?)", text.casefold())
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+@dataclass
+class Comparison:
+    """``given`` are the study's rows. Each dataset's splits and K are all those that any method has."""
+
+    study: Study
+    given: pd.DataFrame
+    asked_k: int | None
+    asked_control: str | None
+    alpha: float
+
+    @cached_property
+    def title(self) -> str:
+        return ", ".join(filter(None, self.given[["evaluator", "condition"]].iloc[0]))
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        return sorted(set(self.given["Dataset"]), key=natural)
+
+    @cached_property
+    def about(self) -> pd.DataFrame:
+        """A row for each method: the user's own first, and the references last."""
+        rows = self.given.drop_duplicates("Method").set_index("Method")
+        origins = [self.study.runs[place].listing["origin"] for place in rows["run"]]
+        libraries = [len(each) == 1 and each[0].startswith("sklearn.") for each in origins]
+        ours = [each[0].startswith("featsift.") for each in origins]
+        places = 2 * np.array(ours) + libraries + (rows["method"] == "random") + 2 * rows["keeps_all"]
+        return rows.loc[sorted(rows.index, key=lambda name: (places[name], natural(name)))]
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return list(self.about.index)
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """The methods that choose."""
+        return list(self.about.index[~self.about["keeps_all"]])
+
+    @cached_property
+    def control(self) -> str:
+        """It is never picked by its scores, which would flatter it."""
+        about, asked = self.about, self.asked_control
+        return [*about.index[(about["id"] == asked) | (about.index == asked)], *self.methods][0]
+
+    @cached_property
+    def metrics(self) -> dict[str, str]:
+        return dict(zip(self.given["Dataset"], self.given["metric"], strict=True))
+
+    def direction(self, dataset: str) -> int:
+        return METRICS[self.metrics[dataset]].direction
+
+    @cached_property
+    def _sizes(self) -> dict[str, list[int]]:
+        return {
+            str(name): sorted(set(rows["k"][~rows["keeps_all"]]) or set(rows["k"]))
+            for name, rows in self.given.groupby("Dataset")
+        }
+
+    @cached_property
+    def k(self) -> dict[str, int]:
+        """Each dataset's K for the tables. At a dataset's whole width, every method ties."""
+        if self.asked_k:
+            return dict.fromkeys(self.datasets, self.asked_k)
+        widths = dict(zip(self.given["Dataset"], self.given["columns"], strict=True))
+        useful = {
+            name: {k for k in sizes if k < widths[name]} or {*sizes} for name, sizes in self._sizes.items()
+        }
+        shared = set.intersection(*useful.values())
+        return {name: max(shared or useful[name]) for name in self.datasets}
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A row for every method, dataset, split and K, with a score or a problem."""
+        blocks = []
+        for name, rows in self.given.groupby("Dataset"):
+            sizes = pd.DataFrame({"k": sorted({*self._sizes[str(name)], self.k[str(name)]})})
+            found = pd.concat(
+                [rows[~rows["keeps_all"]], rows[rows["keeps_all"]].drop(columns="k").merge(sizes, "cross")]
+            )
+            grid = pd.DataFrame({"Method": self.methods}).merge(sizes, "cross")
+            grid = grid.merge(rows[SPLIT].drop_duplicates().sort_values(SPLIT), "cross").merge(found, "left")
+            grid.loc[grid["run"].isna(), "problem"] = _NOT_ASKED
+            blocks.append(grid.assign(Dataset=name, metric=self.metrics[str(name)]))
+        return pd.concat(blocks, ignore_index=True)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """Over the splits, for each dataset, method and K."""
+        groups = self.cells.groupby(["Dataset", "Method", "k", "metric"], sort=False)
+        figures = groups["score"].agg(mean="mean", std="std", splits="count", of="size")
+        return figures.join(groups["seconds"].mean()).reset_index()
+
+    def at_k(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame[frame["k"] == frame["Dataset"].map(self.k)]
+
+    def by_dataset(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The cells at the tables' K."""
+        blocks = dict(iter(self.at_k(self.cells).groupby("Dataset")))
+        return ((name, blocks[name]) for name in self.datasets)
+
+    def runs(self, cells: pd.DataFrame) -> list[Selection]:
+        return [self.study.runs[int(place)] for place in cells["run"].dropna().unique()]
+
+    def test_to_train(self, cells: pd.DataFrame) -> float | None:
+        """The ratio of the parts' sizes. None if the test rows never change, and so tell no spread."""
+        runs = self.runs(cells)
+        if len({run.test_rows for run in runs} - {None}) < 2:
+            return None
+        protocol = Protocol(**runs[0].listing["protocol"])
+        share = 1 / protocol.folds if protocol.folds else protocol.test_fraction
+        return share / (1 - share) / (1 - protocol.validation_fraction)
+
+    @cached_property
+    def k_words(self) -> str:
+        if len(sizes := set(self.k.values())) == 1:
+            return f"K = {sizes.pop()}"
+        return "K = " + ", ".join(f"{k} for {name}" for name, k in self.k.items())
+
+    @cached_property
+    def score_words(self) -> str:
+        labels = dict.fromkeys(METRICS[self.metrics[name]].label for name in self.datasets)
+        return f"test {' or '.join(labels)} of {self.title}"
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader of any of its scores has to know."""
+        listings = [run.listing for run in self.runs(self.given)]
+        notes = [f"Run at the budget {name}." for name in {each["budget"] for each in listings} - {"none"}]
+        if any("shared_pretraining_seed" in each["protocol"] for each in listings):
+            notes.append("Selectors that use unlabelled rows saw the test rows, without their labels.")
+        if any(each["tuned"] for each in listings):
+            tried: dict[int, set[str]] = {}
+            for place, name in self.given[["run", "Method"]].drop_duplicates().itertuples(index=False):
+                tuned = self.study.runs[place].listing["tuned"] or {"tried": 1, "failed": 0}
+                tried.setdefault(tuned["tried"], set()).add(name)
+                notes += [f"Some of the settings tried for {name} failed."] * bool(tuned["failed"])
+            counts = "; ".join(
+                f"{count} for {', '.join(sorted(names))}" for count, names in sorted(tried.items())[::-1]
+            )
+            notes.append(f"Settings tried on each split's validation rows: {counts}.")
+        return sorted(set(notes))
+
+
+def comparisons(study: Study, rows: pd.DataFrame, *choices: Any) -> list[Comparison]:
+    found = [Comparison(study, part, *choices) for _, part in rows.groupby(["evaluator", "condition"])]
+    return sorted(found, key=lambda each: natural(each.title))

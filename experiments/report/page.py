@@ -1,0 +1,87 @@
+"""Putting a report's pieces on one page, and writing its files."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from jinja2 import Environment, StrictUndefined
+
+from featsift.experiments.errors import UsageError
+from featsift.experiments.exhibits.style import Style
+from featsift.experiments.fingerprints import digest
+from featsift.experiments.report import figures, ranks, tables
+from featsift.experiments.report.comparison import Comparison
+from featsift.experiments.report.pieces import Piece
+from featsift.experiments.store import replacing
+
+PAGE_NAME = "report.html"
+_MARK = '<meta name="generator" content="featsift report">'
+_TYPES = {"tex": "application/x-tex", "csv": "text/csv", "pdf": "application/pdf", "svg": "image/svg+xml"}
+
+
+def slug(text: str) -> str:
+    """A name that is safe for a file and for LaTeX. Two texts never share one."""
+    plain = re.sub(r"[^A-Za-z0-9_-]+", "-", text).strip("-")[:60]
+    return text if plain == text else f"{plain}-{digest(text)[:6]}".lstrip("-")
+
+
+def pieces(comparison: Comparison) -> list[Piece | str]:
+    """A string is a warning."""
+    found = [tables.gaps(comparison), tables.scores(comparison), tables.paired(comparison)]
+    drawn = [figures.against_k(comparison), figures.against_time(comparison), figures.overlap(comparison)]
+    return list(filter(None, [*found, *ranks.across(comparison), *drawn, tables.stability(comparison)]))
+
+
+def write_report(
+    folder: Path, name: str, notes: list[str], parts: list[Comparison], swept: list[Comparison], x: str
+) -> list[tuple[str, list[Piece | str]]]:
+    """Write the page and each piece's files. Return the sections, by their titles."""
+    contents: dict[str, bytes] = {}
+
+    def shown(title: str, found: list[Piece | str], several: bool) -> Iterator[Any]:
+        for piece in found:
+            if isinstance(piece, str):
+                yield piece
+                continue
+            stem = f"{slug(title)}-" * several + piece.name
+            made = piece.files(stem)
+            contents.update({f"{stem}.{kind}": content for kind, content in made.items()})
+            links = {f"{stem}.{kind}": _address(kind, content) for kind, content in made.items()}
+            yield vars(piece) | {"links": links, "picture": piece.figure and _address("svg", piece.svg())}
+
+    with Style().applied(), mpl.rc_context({"svg.fonttype": "none", "font.family": "sans-serif"}):
+        curves: list[tuple[str, list[Piece | str]]] = [
+            (each.title, [figures.against_setting(each, x)]) for each in swept
+        ]
+        sections = [(each.title, pieces(each)) for each in parts]
+        blocks = [
+            (title, list(shown(title, found, len(each) > 1)))
+            for each in (curves, sections)
+            for title, found in each
+        ]
+    template = (files(__package__) / "page.html").read_text(encoding="utf-8")
+    page = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(template)
+    _save(folder, {PAGE_NAME: page.render(name=name, notes=notes, sections=blocks).encode()} | contents)
+    return sections
+
+
+def _address(kind: str, content: bytes) -> str:
+    return f"data:{_TYPES[kind]};base64,{b64encode(content).decode()}"
+
+
+def _save(folder: Path, contents: dict[str, bytes]) -> None:
+    """Only an earlier report's files are replaced. Those that this one lacks go, so that none is stale."""
+    earlier = (folder / PAGE_NAME).read_text("utf-8", "replace") if (folder / PAGE_NAME).is_file() else ""
+    ours = {PAGE_NAME, *re.findall(r'<a download="([\w-]+\.\w+)"', earlier)} if _MARK in earlier else set()
+    for name in contents.keys() - ours:
+        if (folder / name).exists():
+            raise UsageError(f"{folder} has a {name} that no report wrote. Name another folder with --out.")
+    for name in ours - contents.keys():
+        (folder / name).unlink(missing_ok=True)
+    for name, content in contents.items():
+        with replacing(folder / name) as temporary:
+            temporary.write_bytes(content)

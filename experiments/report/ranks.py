@@ -1,0 +1,148 @@
+"""Comparing methods across datasets, after Demšar (JMLR 2006)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from featsift.experiments.exhibits.formats import Box, Layout
+from featsift.experiments.exhibits.style import PAGE
+from featsift.experiments.metrics import METRICS
+from featsift.experiments.report import statistics
+from featsift.experiments.report.comparison import Comparison
+from featsift.experiments.report.pieces import Piece
+from featsift.experiments.report.tables import boxes, p_box
+
+
+def across(comparison: Comparison) -> Iterator[Piece | str]:
+    """The table of ranks and its diagram, or why there is none."""
+    if len(comparison.rivals) < 2:
+        return
+    merits, notes = _complete(comparison)
+    (count, width), alpha, control = merits.shape, comparison.alpha, comparison.control
+    if width < 2 or not count:
+        yield " ".join(["There are no ranks, since no dataset has every split of all the methods.", *notes])
+        return
+    ranks = pd.Series(statistics.mean_ranks(merits.to_numpy()), merits.columns).sort_values(kind="stable")
+    numbers = pd.DataFrame({"method": ranks.index, "mean_rank": ranks.to_numpy(), "datasets": count})
+    header = ["Method", "Mean rank"]
+    rows = [boxes([method, f"{rank:.2f}"]) for method, rank in ranks.items()]
+    over = f"{count} dataset{'s' * (count > 1)}"
+    caption = f"Mean rank by {comparison.score_words} at {comparison.k_words}, over {over}; 1 is best."
+    verdict = ""
+    if width > 2 and count > 1:
+        statistic, p = statistics.friedman(merits.to_numpy())
+        numbers = numbers.assign(friedman=statistic, friedman_p=p)
+        verdict = f" Friedman's test: χ² = {statistic:.2f}, p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}."
+        verdict += " It finds no significant difference between the methods." * bool(p > alpha)
+    if control in merits:
+        numbers = numbers.join(_against(comparison, merits, notes), on="method").assign(control=control)
+        header += ["Wins / ties / losses", "Wilcoxon p", "Holm p"]
+        caption += f" Wins and Wilcoxon's signed-rank test are of {control} against each other method."
+        for line, row in zip(rows, numbers.itertuples(), strict=True):
+            record = Box(f"{row.wins:.0f} / {row.ties:.0f} / {row.losses:.0f}")
+            line += (
+                boxes("   ") if row.method == control else [record, p_box(row.p), p_box(row.p_holm, alpha)]
+            )
+    else:
+        notes.append(f"The control, {control}, is not ranked, so it is not tested.")
+    shortage = _shortage(count, width, alpha)
+    table = Layout(caption + verdict, boxes(header), rows, notes=[*shortage, *notes])
+    yield from shortage
+    yield Piece("ranks", "Across datasets", numbers, table)
+    if count > 1:
+        distance = statistics.critical_difference(width, count, alpha)
+        caption = (
+            f"Mean ranks over {count} datasets. A bar joins methods that differ by less than Nemenyi's"
+            f" critical difference, {distance:.2f} at the level {alpha:g}.{verdict}"
+        )
+        numbers = numbers[["method", "mean_rank", "datasets"]].assign(critical_difference=distance)
+        caption, figure = " ".join([caption, *shortage, *notes]), _diagram(ranks, distance)
+        yield Piece("critical-difference", "Critical difference", numbers, None, figure, caption)
+
+
+def _complete(comparison: Comparison) -> tuple[pd.DataFrame, list[str]]:
+    """Mean scores, higher being better, of the datasets on which every method has every split."""
+    summary = comparison.at_k(comparison.summary)
+    merits = summary["mean"].where(summary["splits"] == summary["of"]) * summary["Dataset"].map(
+        comparison.direction
+    )
+    wide = summary.assign(merit=merits.round(10)).pivot(index="Dataset", columns="Method", values="merit")
+    wide = wide.loc[comparison.datasets, comparison.rivals]
+    notes = [
+        f"{name} is left out, since it is complete on no dataset." for name in wide if wide[name].isna().all()
+    ]
+    wide = wide.dropna(axis=1, how="all")
+    notes += [
+        f"{name} is left out, since it lacks scores of {', '.join(row.index[row.isna()])}."
+        for name, row in wide.iterrows()
+        if row.isna().any()
+    ]
+    return wide.dropna(), notes
+
+
+def _against(comparison: Comparison, merits: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    own, others = merits[comparison.control], merits.drop(columns=comparison.control)
+    leads = others.rsub(own, axis=0)
+    used = {comparison.metrics[name] for name in merits.index}
+    if len({METRICS[name].task for name in used}) > 1 or any(METRICS[name].direction < 0 for name in used):
+        leads = (leads / others.abs().add(own.abs(), axis=0)).fillna(0)
+        notes.append("The scores have no common scale, so Wilcoxon's test ranks relative differences.")
+    p_values = np.array([statistics.signed_ranks(leads[name].to_numpy())[1] for name in leads], float)
+    counts = {"wins": (leads > 0).sum(), "ties": (leads == 0).sum(), "losses": (leads < 0).sum()}
+    return pd.DataFrame(counts).assign(p=p_values, p_holm=statistics.holm(p_values))
+
+
+def _shortage(count: int, width: int, alpha: float) -> list[str]:
+    needs = {"Friedman's test": statistics.datasets_for_friedman(width, alpha)} if width > 2 else {}
+    needs["Wilcoxon's test with Holm's correction"] = statistics.datasets_for_wilcoxon(width - 1, alpha)
+    short = {name: least for name, least in needs.items() if count < least}
+    if not short:
+        return []
+    listed = ", and ".join(f"{name} needs {least}" for name, least in short.items())
+    which = "any test across them" if short == needs else "one of the tests"
+    return [
+        f"With {count}, there are too few datasets for {which} to reach significance at {alpha:g}: {listed}."
+    ]
+
+
+def _diagram(ranks: pd.Series, distance: float) -> Figure:
+    width, values = len(ranks), ranks.to_numpy()
+    # The longest runs of methods that do not differ.
+    ends = np.searchsorted(values, values + distance) - 1
+    bars = [(first, last) for first, last in enumerate(ends) if last > max([first, *ends[:first]])]
+    half, depth = (width + 1) // 2, 0.5 * len(bars) + 1
+    figure = Figure((PAGE, 0.75 + 0.17 * (half + depth)), layout="tight")
+    panel = figure.subplots()
+    left, right = 1 - 0.04 * width, max(width, 1 + distance) + 0.04 * width
+    for place, (name, rank) in enumerate(ranks.items()):
+        first = place < half
+        edge, level = (left, depth + place) if first else (right, depth + width - 1 - place)
+        panel.plot([rank, rank, edge], [0, level, level], color="black", linewidth=0.7, clip_on=False)
+        label = f"{name} ({rank:.2f})" if first else f"({rank:.2f}) {name}"
+        panel.annotate(
+            label,
+            (edge, level),
+            (-3 if first else 3, 0),
+            textcoords="offset points",
+            annotation_clip=False,
+            ha="right" if first else "left",
+            va="center",
+        )
+    for place, (first, last) in enumerate(bars, start=1):
+        panel.plot(
+            values[[first, last]], [0.5 * place] * 2, color="black", linewidth=3, solid_capstyle="projecting"
+        )
+    panel.plot([1, 1 + distance], [-2.1, -2.1], color="black", marker="|", clip_on=False)
+    panel.text(1 + distance / 2, -2.4, f"CD = {distance:.2f}", ha="center", va="bottom")
+    panel.set(
+        xlim=(left, right),
+        ylim=(depth + half - 0.5, 0),
+        yticks=[],
+        xticks=range(1, width + 1, 1 + width // 15),
+    )
+    panel.xaxis.tick_top()
+    panel.spines[["left", "bottom"]].set_visible(False)
+    panel.spines["top"].set(visible=True, bounds=(1, width))
+    return figure

@@ -1,0 +1,186 @@
+"""The tables that go dataset by dataset."""
+
+from collections.abc import Iterable
+from math import floor, log10
+
+import numpy as np
+import pandas as pd
+
+from featsift.experiments.exhibits.formats import Box, Layout
+from featsift.experiments.metrics import METRICS
+from featsift.experiments.report import statistics
+from featsift.experiments.report.comparison import SPLIT, Comparison
+from featsift.experiments.report.pieces import Piece
+
+
+def boxes(texts: Iterable[object]) -> list[Box]:
+    return [Box(str(text)) for text in texts]
+
+
+def p_box(p: float, alpha: float = 0) -> Box:
+    return Box("n/a" if np.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}", rank=int(p <= alpha > 0))
+
+
+def _signed(figures: str) -> str:
+    return figures.replace("-", "\N{MINUS SIGN}")
+
+
+def _decimals(metric: str, typical: float) -> int:
+    """An error has no fixed scale, and gets three significant digits."""
+    if METRICS[metric].direction > 0:
+        return 3 if metric == "r2" else 1
+    return max(0, 2 - floor(log10(typical))) if typical > 0 else 2
+
+
+def _places(comparison: Comparison) -> dict[str, int]:
+    least = comparison.at_k(comparison.summary).groupby("Dataset")["mean"].min()
+    return {name: _decimals(metric, least[name]) for name, metric in comparison.metrics.items()}
+
+
+def _heading(comparison: Comparison, dataset: str) -> str:
+    mixed = len(set(comparison.metrics.values())) > 1
+    return dataset + f", {METRICS[comparison.metrics[dataset]].label}" * mixed
+
+
+def gaps(comparison: Comparison) -> Piece | None:
+    lacking = comparison.cells.dropna(subset="problem")
+    if lacking.empty:
+        return None
+
+    def listed(values: pd.Series) -> str:
+        found = sorted(set(values))
+        return ", ".join(map(str, found[:8])) + f" and {len(found) - 8} more" * (len(found) > 8)
+
+    rows = [
+        boxes([*names, listed(cells["k"]), listed(cells["seed"]), len(cells), problem])
+        for (*names, problem), cells in lacking.groupby(["Method", "Dataset", "problem"], sort=False)
+    ]
+    caption = f"{len(lacking)} of {len(comparison.cells)} scores of {comparison.title} are missing."
+    table = Layout(caption, boxes(["Method", "Dataset", "K", "Seeds", "Scores", "Why"]), rows, stubs=6)
+    return Piece(
+        "missing", "Missing and failed", lacking[["Method", "Dataset", "k", *SPLIT, "problem"]], table
+    )
+
+
+def scores(comparison: Comparison) -> Piece:
+    """Only complete cells compete, and means tie as they are printed."""
+    numbers, places = comparison.at_k(comparison.summary), _places(comparison)
+    found = {(row.Method, row.Dataset): row for row in numbers.itertuples()}
+    rows = {method: [Box(method)] for method in comparison.methods}
+    for dataset in comparison.datasets:
+        merits = {
+            method: comparison.direction(dataset) * round(row.mean, places[dataset])
+            for method in comparison.rivals
+            if (row := found[method, dataset]).splits == row.of
+        }
+        best = sorted(set(merits.values()), reverse=True)[: max(0, min(2, len(merits) - 1))]
+        for method, line in rows.items():
+            row, digits = found[method, dataset], places[dataset]
+            text = f"{row.mean:.{digits}f}" + f" ± {row.std:.{digits}f}" * (row.splits > 1)
+            notes = [f"Only {row.splits} of the {row.of} splits, so not ranked."] * (0 < row.splits < row.of)
+            rank = best.index(merits[method]) + 1 if merits.get(method) in best else 0
+            line.append(Box(_signed(text) if row.splits else "missing", notes=notes, rank=rank))
+    counts = sorted(set(numbers["of"]))
+    caption = (
+        f"The {comparison.score_words} at {comparison.k_words}. Mean ± sample standard deviation over"
+        f" {' or '.join(map(str, counts))} split{'s' * (counts != [1])}."
+    )
+    header = boxes(["Method", *(_heading(comparison, name) for name in comparison.datasets)])
+    table = Layout(
+        caption, header, list(rows.values()), notes=comparison.notes, ranked=len(comparison.rivals) > 1
+    )
+    return Piece("scores", "Scores", numbers, table)
+
+
+def paired(comparison: Comparison) -> Piece | None:
+    control, alpha, places = comparison.control, comparison.alpha, _places(comparison)
+    others = [method for method in comparison.methods if method != control]
+    if not others:
+        return None
+    rows, numbers = [], []
+    for dataset, cells in comparison.by_dataset():
+        wide, ratio = (
+            cells.pivot(index=SPLIT, columns="Method", values="score"),
+            comparison.test_to_train(cells),
+        )
+        leads = [
+            (comparison.direction(dataset) * (wide[control] - wide[each])).dropna().to_numpy()
+            for each in others
+        ]
+        found = [
+            statistics.corrected_t_test(lead, ratio, alpha)
+            if ratio and len(lead)
+            else statistics.Estimate(lead.mean() if len(lead) else np.nan)
+            for lead in leads
+        ]
+        adjusted = statistics.holm(np.array([each.p for each in found]))
+        for method, lead, each, p_holm in zip(others, leads, found, adjusted, strict=True):
+            numbers.append(
+                (dataset, control, method, comparison.k[dataset], len(lead), len(wide), *each, p_holm)
+            )
+            value, low, high = (_signed(f"{figure:+z.{places[dataset]}f}") for figure in each[:3])
+            interval = Box(f"{low} to {high}")
+            if np.isnan(each.p):
+                interval = Box("n/a", notes=[_why_untested(len(lead), ratio)])
+            splits = len(lead) if len(lead) == len(wide) else f"{len(lead)} of {len(wide)}"
+            names = [_heading(comparison, dataset) * (method == others[0]), method]
+            line = boxes([*names, splits, value if len(lead) else "missing"])
+            rows.append([*line, interval, p_box(each.p), p_box(p_holm, alpha)])
+    caption = (
+        f"The lead of {control} over each other method, in {comparison.score_words} at {comparison.k_words},"
+        " on the splits that both have. It is positive where the former is better. Intervals and p-values are"
+        " those of Nadeau and Bengio's corrected t-test, which allows for splits that overlap. Holm's"
+        f" correction is within a dataset, and bold where it is at most {alpha:g}."
+    )
+    header = boxes(
+        ["Dataset", "Against", "Splits", "Lead", f"{100 * (1 - alpha):g}% interval", "p", "Holm p"]
+    )
+    columns = ["dataset", "control", "method", "k", "splits", "of", "lead", "low", "high", "p", "p_holm"]
+    table = Layout(caption, header, rows, stubs=2)
+    return Piece("paired", "Differences within each dataset", pd.DataFrame(numbers, columns=columns), table)
+
+
+def _why_untested(count: int, ratio: float | None) -> str:
+    if count < 2:
+        return "A test needs two splits or more."
+    if ratio is None:
+        return "Every seed has the same test rows, so the seeds cannot tell how other rows would score."
+    return "The difference is the same on every split, so its spread is unknown."
+
+
+def stability(comparison: Comparison) -> Piece | None:
+    if not comparison.rivals:
+        return None
+    rows, numbers = {method: [Box(method)] for method in comparison.rivals}, []
+    for dataset, cells in comparison.by_dataset():
+        k, width, of = (
+            comparison.k[dataset],
+            int(cells["columns"].fillna(1).max()),
+            len(cells[SPLIT].drop_duplicates()),
+        )
+        for method, line in rows.items():
+            orders = [
+                run.order
+                for run in comparison.runs(cells[(cells["Method"] == method) & cells["score"].notna()])
+            ]
+            chosen = np.zeros((len(orders), width), bool)
+            for marks, order in zip(chosen, orders, strict=True):
+                marks[np.asarray(order)[:k]] = True
+            found = statistics.stability(chosen, comparison.alpha) if orders else statistics.Estimate(np.nan)
+            numbers.append((dataset, method, k, len(orders), of, *found[:3]))
+            text = f"{found.value:.2f}" + f" ({found.low:.2f} to {found.high:.2f})" * (len(orders) > 2)
+            notes = [f"Only {len(orders)} of the {of} splits."] * (0 < len(orders) < of)
+            line.append(
+                Box(
+                    "missing" if not orders else "n/a" if np.isnan(found.value) else _signed(text),
+                    notes=notes,
+                )
+            )
+    caption = (
+        f"Nogueira's stability of the columns chosen over the splits, at {comparison.k_words}: 1 if they are"
+        f" always the same, and 0 by chance. It needs two splits, and its {100 * (1 - comparison.alpha):g}%"
+        " interval three. That interval takes the splits as independent, and is too narrow with only a few."
+    )
+    table = Layout(caption, boxes(["Method", *comparison.datasets]), list(rows.values()))
+    columns = ["dataset", "method", "k", "splits", "of", "stability", "low", "high"]
+    return Piece("stability", "Stability", pd.DataFrame(numbers, columns=columns), table)
