@@ -22,7 +22,7 @@ _ALIASES = {"slurm": "submitit_slurm", "submitit": "submitit_slurm", "basic": "j
 _LIBRARIES = {"joblib": None, "submitit_slurm": "submitit", "submitit_local": "submitit", "ray": "ray"}
 _SLURM_TASKS = 100
 # submitit's own time limit is five minutes.
-_SUBMITIT_DEFAULTS = {"name": "featsift", "timeout_min": 240, "cpus_per_task": 1}
+_SUBMITIT_DEFAULTS: dict[str, Any] = {"name": "featsift", "timeout_min": 240, "cpus_per_task": 1}
 _GENERIC = {*_SUBMITIT_DEFAULTS, "mem_gb", "nodes", "tasks_per_node", "gpus_per_node", "stderr_to_stdout"}
 
 

@@ -95,4 +95,6 @@ def _rows(entry: Entry, usual: dict[str, Any]) -> Iterator[dict[str, Any]]:
         if "details" not in evaluation:
             scores = {name: evaluation[name] for name in ("evaluator", "k", "metric", "validation", "test")}
             k = evaluation["k"]
-            yield shared | scores | {"selected": tuple(entry.get("names", entry["order"])[:k] or range(k))}
+            yield (
+                shared | scores | {"selected": tuple((entry.get("names") or entry["order"])[:k] or range(k))}
+            )

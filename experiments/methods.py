@@ -50,8 +50,8 @@ class Method:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @cached_property
-    def cls(self) -> type[Selector]:
-        """The class named, or the adapter if that is not one of our selectors."""
+    def cls(self) -> Any:
+        """The selector class named, or the adapter if that is not one of our selectors."""
         found = import_class(self.target)
         if not (isinstance(found, type) and hasattr(found, "fit") and hasattr(found, "get_params")):
             raise UsageError(f"Method {self.name}: {self.target} is not a scikit-learn estimator class.")
@@ -124,7 +124,7 @@ class Method:
 
 
 @cache
-def _defaults(kind: type[Selector]) -> dict[str, Any]:
+def _defaults(kind: Any) -> dict[str, Any]:
     found = kind().get_params(deep=False)
     if not {"k", "task"} <= found.keys():
         raise UsageError(f"{kind.__name__}.__init__ must take k and task, and pass them to Selector's.")

@@ -8,10 +8,9 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from math import exp, floor, log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from hydra.core.override_parser.types import IntervalSweep
 
 from featsift.experiments.entries import Entry, find_evaluation, run_identity
 from featsift.experiments.errors import UsageError
@@ -22,7 +21,15 @@ from featsift.experiments.runs import Run, merge
 from featsift.experiments.sweep import parse
 
 Names = tuple[str, ...]
-Values = list[Any] | IntervalSweep
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+    logarithmic: bool
+
+
+Values = list[Any] | Interval
 _DRAWS_A_TRIAL = 200
 
 
@@ -102,7 +109,7 @@ def _ranges(space: Any, names: Names = ()) -> Iterator[tuple[Names, Values]]:
             yield from _ranges(value, (*names, *name.split(".")))
     elif space is not None:
         values = _parsed(space) if isinstance(space, str) else space
-        if not (names and values and isinstance(values, list | IntervalSweep)):
+        if not (names and values and isinstance(values, list | Interval)):
             raise UsageError(
                 f"{'.'.join(['_search_', *names])} must be a list of values, or one of Hydra's sweeps such as"
                 f" tag(log, interval(0.01, 10)), and not {space!r}."
@@ -113,8 +120,10 @@ def _ranges(space: Any, names: Names = ()) -> Iterator[tuple[Names, Values]]:
 @cache
 def _parsed(text: str) -> Values | None:
     (override,) = parse([f"value={text}"])
-    if isinstance(found := override.value(), IntervalSweep):
-        return found if found.start < found.end and (found.start > 0 or "log" not in found.tags) else None
+    if override.is_interval_sweep():
+        sweep: Any = override.value()
+        found = Interval(sweep.start, sweep.end, "log" in sweep.tags)
+        return found if found.low < found.high and (found.low > 0 or not found.logarithmic) else None
     return list(override.sweep_iterator()) if override.is_discrete_sweep() else None
 
 
@@ -122,7 +131,7 @@ def _draw(values: Values, rng: np.random.Generator) -> Any:
     """An interval in int() gives whole numbers. Others are rounded to three digits, so that they print."""
     if isinstance(values, list):
         return values[rng.integers(len(values))]
-    whole = isinstance(values.start, int)
-    ends = values.start, values.end + whole
-    value = exp(rng.uniform(*map(log, ends))) if "log" in values.tags else rng.uniform(*ends)
-    return min(max(floor(value) if whole else float(f"{value:.3g}"), values.start), values.end)
+    whole = isinstance(values.low, int)
+    low, high = values.low, values.high + whole
+    value = exp(rng.uniform(log(low), log(high))) if values.logarithmic else rng.uniform(low, high)
+    return min(max(floor(value) if whole else float(f"{value:.3g}"), values.low), values.high)

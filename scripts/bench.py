@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
 
-SUITES = ["gradenfs", "gfs", "baselines", "large", "sweep", "scaling"]
+SUITES = ["gradenfs", "gfs", "baselines", "large", "sweep", "harness", "scaling"]
 
 
 def run(suite: str) -> list[str]:

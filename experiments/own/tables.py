@@ -17,7 +17,7 @@ from featsift.experiments.selection.problem import PARTS, Roles, load_problem
 
 _LISTS = ("drop", "keep", "text", "missing", "skip_rows")
 _MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t"}}
-_CHOICES = {
+_CHOICES: dict[str, list[Any]] = {
     "task": ["auto", "classification", "regression"],
     "case": ["ignore", "keep"],
     "decimal": [".", ","],

@@ -110,8 +110,8 @@ def _shortage(count: int, width: int, alpha: float) -> list[str]:
 def _diagram(ranks: pd.Series, distance: float) -> Figure:
     width, values = len(ranks), ranks.to_numpy()
     # The longest runs of methods that do not differ.
-    ends = np.searchsorted(values, values + distance) - 1
-    bars = [(first, last) for first, last in enumerate(ends) if last > max([first, *ends[:first]])]
+    lasts = np.searchsorted(values, values + distance) - 1
+    bars = [(first, last) for first, last in enumerate(lasts) if last > max([first, *lasts[:first]])]
     half, depth = (width + 1) // 2, 0.5 * len(bars) + 1
     figure = Figure((PAGE, 0.75 + 0.17 * (half + depth)), layout="tight")
     panel = figure.subplots()
@@ -130,9 +130,9 @@ def _diagram(ranks: pd.Series, distance: float) -> Figure:
             ha="right" if first else "left",
             va="center",
         )
-    for place, (first, last) in enumerate(bars, start=1):
+    for place, ends in enumerate(bars, start=1):
         panel.plot(
-            values[[first, last]], [0.5 * place] * 2, color="black", linewidth=3, solid_capstyle="projecting"
+            values[list(ends)], [0.5 * place] * 2, color="black", linewidth=3, solid_capstyle="projecting"
         )
     panel.plot([1, 1 + distance], [-2.1, -2.1], color="black", marker="|", clip_on=False)
     panel.text(1 + distance / 2, -2.4, f"CD = {distance:.2f}", ha="center", va="bottom")

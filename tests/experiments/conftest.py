@@ -80,8 +80,8 @@ def user_folder(tmp_path, monkeypatch):
 
 def forget_code(folder):
     """What starting the command afresh does."""
-    for name in [path.stem for path in folder.rglob("*.py")]:
-        if str(getattr(sys.modules.get(name), "__file__", "")).startswith(str(folder)):
+    for name in ("mine", "widest", "spreads"):
+        if str(folder) in repr(sys.modules.get(name)):
             del sys.modules[name]
     for cached in (
         fingerprints.code_digest,

@@ -31,6 +31,7 @@ method_params:
 
 def test_every_launcher_gives_a_serial_runs_results(user_folder, tmp_path, stages, monkeypatch):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))  # where Ray keeps a token
     (user_folder / "method/dying.yaml").write_text("_target_: mine.Mine\nact: die")
     (user_folder / "tiny.yaml").write_text(EXHIBIT)
     found = {}
