@@ -14,7 +14,7 @@ from unittest.mock import patch
 from loky import cpu_count
 
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.jobs import Job
+from featsift.experiments.jobs import Job, is_stored
 from featsift.experiments.launcher import BLOCKED, Ended, Failure, launch
 from featsift.experiments.store import Store
 
@@ -152,7 +152,7 @@ def _collect(task: _Task, handle: Any) -> Ended:
         ended = handle.result()
     except Exception as error:  # each library has failures of its own
         lost = Failure("Its task on the cluster ended early.", str(error))
-        missing = {key for key, job in task.jobs.items() if not task.store.has(job.stage, key)}
+        missing = {key for key, job in task.jobs.items() if not is_stored(job, task.store)}
         ended = []
         for key, job in task.jobs.items():
             ended.append((key, 0, None if key not in missing else BLOCKED if job.source in missing else lost))

@@ -7,7 +7,7 @@ from featsift.experiments.fingerprints import digest
 from featsift.experiments.keys import Keys
 from featsift.experiments.metrics import Scorer
 from featsift.experiments.runs import Run, Trial
-from featsift.experiments.store import Damaged, Store
+from featsift.experiments.store import Store
 
 Entry = dict[str, Any]
 
@@ -55,21 +55,15 @@ def read_results(
     key: str, variants: Mapping[str, str], keeps_all: bool, store: Store, scorer: Scorer | None = None
 ) -> Entry | None:
     """The rest of an entry, from the selection ``key``. ``variants`` names each evaluation's evaluator."""
-    selection, scorer, evaluations = store.meta("selection", key), scorer or Scorer(store), []
-    if selection is None:
+    if not (found := store.find("selection", key, "order", "names")):
         return None
-    try:
-        arrays = store.arrays("selection", key, "order", "names")
-        for each, variant in variants.items():
-            if meta := store.meta("evaluation", each):
-                scores = {} if "details" in meta else scorer.scores(each, meta)
-                evaluations.append(
-                    {"evaluator": variant, "seconds": round(meta["seconds"], 3)}
-                    | {name: meta[name] for name in _EVALUATION if name in meta}
-                    | scores
-                )
-    except Damaged:
-        return None
+    (selection, arrays), scorer = found, scorer or Scorer(store)
+    evaluations = [
+        {"evaluator": variant, "seconds": round(meta["seconds"], 3)}
+        | {name: meta[name] for name in _EVALUATION if name in meta}
+        for each, variant in variants.items()
+        if (meta := scorer.read(each))
+    ]
     order = arrays["order"][: 0 if keeps_all else max([KEPT_ORDER, *(each["k"] for each in evaluations)])]
     shared = {name: round(selection[name], 3) for name in ["training_seconds"] if name in selection}
     return {

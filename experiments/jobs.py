@@ -71,6 +71,8 @@ def prepare(job: Job) -> datasets.Dataset:
 
 def execute(job: Job, store: Store, threads: int = 1) -> None:
     """Compute one stage. Its source must be in the store."""
+    if is_stored(job, store):  # by another command, since this one was planned
+        return
     dataset, run = prepare(job), job.run
     if isinstance(dataset, Table):
         view: View = TableView.of(run.protocol, dataset, run.seed, run.fold)
@@ -85,7 +87,17 @@ def execute(job: Job, store: Store, threads: int = 1) -> None:
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": _versions(),
     }
-    store.write(job.stage, job.key, meta, arrays)
+    if not is_stored(job, store):
+        store.write(job.stage, job.key, meta, arrays)
+
+
+def is_stored(job: Job, store: Store) -> bool:
+    return store.has(job.stage, job.key) and (job.stage != "selection" or ordered(store, job.key) >= job.k)
+
+
+def ordered(store: Store, key: str) -> int:
+    """How many columns a stored selection has in order. A greedy method's picks may need extending."""
+    return (store.meta("selection", key) or {"ordered": 0})["ordered"]
 
 
 def _dataset(job: Job) -> datasets.Dataset:

@@ -1,6 +1,6 @@
 """Scores from stored predictions. scikit-learn's functions spend ten times as long on checking arguments."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,15 +34,14 @@ def _macro_f1(truth: Array, predicted: Array) -> float:
 
 def _auroc(truth: Array, scores: Array) -> float:
     """Each class that has rows against the rest, averaged. A tie counts half."""
-    areas = []
-    for each in np.unique(truth):
-        own, others = scores[truth == each, each], np.sort(scores[truth != each, each])
-        if not len(others):
-            return np.nan
-        areas.append(
-            (others.searchsorted(own, "left") + others.searchsorted(own, "right")).mean() / len(others)
-        )
-    return 50 * float(np.mean(areas))
+    counts, ordered, areas = np.bincount(truth), np.sort(np.ascontiguousarray(scores.T)), []
+    if counts.max() == len(truth):
+        return np.nan
+    for each in np.flatnonzero(counts):
+        own, column = scores[:, each][truth == each], ordered[each]
+        twice_below = (column.searchsorted(own, "left") + column.searchsorted(own, "right")).sum()
+        areas.append((twice_below / len(own) - len(own)) / (len(truth) - len(own)))
+    return 50 * sum(areas) / len(areas)
 
 
 def _r2(truth: Array, predicted: Array) -> float:
@@ -89,21 +88,25 @@ class Scorer:
             ((task, name),) = self._by_task.items()
             raise UsageError(f"{name} is a metric for {task}, and no dataset here has that task.")
 
-    def scores(self, key: str, evaluation: Meta, parts: Iterable[str] = PARTS) -> Meta:
-        """``metric``, and each part's score: None if it has no rows, or if the metric has no value there."""
-        name = self.metric(evaluation["metric"])
-        if not (rule := METRICS[name].rule):
-            return {"metric": name} | {part: evaluation[part] for part in parts}
-        if self._truths[0] != (selection := evaluation["source"]):
-            self._truths = (
-                selection,
-                self._store.arrays("selection", selection, *(f"{p}_truth" for p in PARTS)),
-            )
-        members = {part: f"{part}_scores" if name == "auroc" else part for part in parts}
-        said, found = self._store.arrays("evaluation", key, *members.values()), dict.fromkeys(members)
-        for part, member in members.items():
-            if len(said.get(member, ())) and np.isfinite(
-                value := rule(self._truths[1][f"{part}_truth"], said[member])
-            ):
-                found[part] = float(value)
-        return {"metric": name} | found
+    def read(self, key: str, parts: Sequence[str] = PARTS) -> Meta | None:
+        """An evaluation, if it is stored. A part's score is None where the metric has no value."""
+        named = [name for name in self._by_task.values() if METRICS[name].rule]
+        found = self._store.find("evaluation", key, *(_array(name, part) for name in named for part in parts))
+        if not found or "details" in found[0]:
+            return found[0] if found else None
+        evaluation, said = found
+        evaluation["metric"] = name = self.metric(evaluation["metric"])
+        if rule := METRICS[name].rule:
+            if self._truths[0] != (source := evaluation["source"]):
+                if not (selection := self._store.find("selection", source, *(f"{p}_truth" for p in PARTS))):
+                    return None
+                self._truths = source, selection[1]
+            for part in parts:
+                values = said.get(_array(name, part), np.empty(0))
+                score = rule(self._truths[1][f"{part}_truth"], values) if len(values) else np.nan
+                evaluation[part] = float(score) if np.isfinite(score) else None
+        return evaluation
+
+
+def _array(metric: str, part: str) -> str:
+    return f"{part}_scores" if metric == "auroc" else part

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from featsift.experiments.digests import data_digest
-from featsift.experiments.jobs import Job
+from featsift.experiments.jobs import Job, ordered
 from featsift.experiments.keys import Keys
 from featsift.experiments.own.tables import TableConfig, describe_table, is_here
 from featsift.experiments.runs import Run
@@ -41,8 +41,7 @@ def make_plan(runs: list[Run], store: Store, download: bool = True) -> Plan:
 
     for run, keys in plan.runs:
         data, k = plan.digests[id(run.dataset)], longest[keys.selection]
-        stored = store.meta("selection", keys.selection) if store.has("selection", keys.selection) else None
-        if stored is None or stored["ordered"] < k:  # a greedy method's picks may need extending
+        if not store.has("selection", keys.selection) or ordered(store, keys.selection) < k:
             if keys.training and not store.has("training", keys.training):
                 plan.jobs.setdefault(keys.training, Job("training", keys.training, None, run, data, k))
             plan.jobs.setdefault(

@@ -5,7 +5,7 @@ import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
@@ -22,6 +22,7 @@ FORMAT = 1
 Stage = Literal["training", "selection", "evaluation"]
 Kind = Stage | Literal["run", "failure", "version"]
 Meta = dict[str, Any]
+Arrays = dict[str, NDArray[Any]]
 
 # A zip file without a comment ends in a record of 22 bytes that starts thus.
 _END, _END_SIZE = b"PK\x05\x06", 22
@@ -77,7 +78,7 @@ class Store:
             with replacing(self._marker) as temporary:
                 temporary.write_text(json.dumps({"format": FORMAT}))
 
-    def write(self, kind: Kind, key: str, meta: Meta, arrays: Mapping[str, NDArray[Any]]) -> None:
+    def write(self, kind: Kind, key: str, meta: Meta, arrays: Arrays) -> None:
         self.create()
         with (
             replacing(self.path(kind, key)) as temporary,
@@ -102,31 +103,34 @@ class Store:
 
     def meta(self, kind: Kind, key: str) -> Meta | None:
         """An item's description, or None if it has to be made."""
-        with suppress(FileNotFoundError, Damaged), self._open(kind, key) as archive:
-            return json.loads(archive.read("meta.json"))
+        found = self.find(kind, key)
+        return found[0] if found else None
+
+    def find(self, kind: Kind, key: str, *names: str) -> tuple[Meta, Arrays] | None:
+        """An item's description and those of the arrays ``names`` that it has, or None."""
+        with suppress(FileNotFoundError, Damaged):
+            return self._read(kind, key, names)
         return None
 
-    def arrays(self, kind: Kind, key: str, *names: str) -> dict[str, NDArray[Any]]:
-        """An item's arrays: all, or those of ``names`` that it has."""
-        with self._open(kind, key) as archive:
-            held = [name.removesuffix(".npy") for name in archive.namelist() if name != "meta.json"]
-            return {
-                name: np.load(BytesIO(archive.read(f"{name}.npy")))
-                for name in held
-                if name in names or not names
-            }
+    def arrays(self, kind: Kind, key: str, *names: str) -> Arrays:
+        """Of an item that must be there: all its arrays, or those of ``names`` that it has."""
+        return self._read(kind, key, names or None)[1]
 
-    @contextmanager
-    def _open(self, kind: Kind, key: str) -> Iterator[zipfile.ZipFile]:
-        name = self._name(kind, key)
+    def _read(self, kind: Kind, key: str, names: Container[str] | None) -> tuple[Meta, Arrays]:
+        path = self._name(kind, key)
         try:
-            with zipfile.ZipFile(name) as archive:
-                yield archive
+            with zipfile.ZipFile(path) as archive:
+                held = (name.removesuffix(".npy") for name in archive.namelist() if name != "meta.json")
+                return json.loads(archive.read("meta.json")), {
+                    name: np.load(BytesIO(archive.read(f"{name}.npy")))
+                    for name in held
+                    if names is None or name in names
+                }
         except (zipfile.BadZipFile, zlib.error) as error:
-            self.damaged.add(name)
+            self.damaged.add(path)
             with suppress(OSError):  # so that ``has`` no longer counts it
-                Path(name).replace(f"{name}.damaged")
-            raise Damaged(f"{name} is damaged. The command that made it will make it again.") from error
+                Path(path).replace(f"{path}.damaged")
+            raise Damaged(f"{path} is damaged. The command that made it will make it again.") from error
 
     def damage_notes(self) -> list[str]:
         if not self.damaged:

@@ -1,9 +1,12 @@
 """From Hydra overrides to runs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from itertools import product
+from pathlib import Path
 from typing import Any, cast
 
 from hydra.core.config_store import ConfigStore
@@ -17,7 +20,7 @@ from featsift.experiments.catalog import Catalog, checked, config_errors, named
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.methods import Method
-from featsift.experiments.own.tables import SETTINGS, TableConfig
+from featsift.experiments.own.tables import SETTINGS, TableConfig, beside
 from featsift.experiments.protocols import Protocol
 from featsift.experiments.runs import Run, Trial, merge
 
@@ -68,7 +71,8 @@ class Sweep:
         self.explicit = {override.key_or_group for override in overrides}
         for override in overrides:
             choices[override.key_or_group.partition(".")[0]].append(_choices(catalog, override, multirun))
-        self._base = catalog.compose("run")
+        self._usual = catalog.compose("run")
+        self._base = deepcopy(self._usual)
         order = [*choices, *(key for key in _KEYS if key not in choices)]
         self._sections = {key: [self._section(key, each) for each in product(*choices[key])] for key in order}
         self.metric, self.tune, self.timeout = (self._only(key) for key in _UNSWEPT)
@@ -77,15 +81,23 @@ class Sweep:
                 raise UsageError(f"{name} must be above 0, not {value}.")
 
     def _section(self, key: str, overrides: Sequence[str]) -> Any:
-        """A plain value, or a group's option and its values."""
+        """A plain value, or a group's option and values. Those that refer to other sections are left open."""
         with config_errors():
             if key not in _GROUPS:
                 for override in parse(overrides):
                     self._base[key] = override.value()  # which checks its type
                 return cast(Config, OmegaConf.to_container(OmegaConf.masked_copy(self._base, key)))[key]
-            node = (self._catalog.compose("run", overrides) if overrides else self._base)[key]
+            composed = self._catalog.compose("run", overrides) if overrides else self._usual
+            if any(
+                composed._get_node(other) != self._usual._get_node(other) for other in _KEYS if other != key
+            ):
+                raise UsageError(
+                    f"{' '.join(overrides)} changes more than the {key}. Move that to the command line."
+                )
+            node = composed[key]
             chosen = [str(each.value()) for each in parse(overrides) if each.key_or_group == key]
-            return (chosen or [""])[-1], OmegaConf.to_container(node)
+            outward = re.search(rf"\$\{{(?!\.\w|{key}\.)", repr(node))
+            return (chosen or [""])[-1], OmegaConf.to_container(node, resolve=not outward)
 
     def _only(self, key: str) -> Any:
         if len(self._sections[key]) > 1:
@@ -147,7 +159,9 @@ class Sweep:
             return checked(values, Protocol if group == "protocol" else Budget)
         if group != "dataset":
             return (Method if group == "method" else Evaluator).from_config(values)
-        dataset = self._catalog.dataset(option, values)
+        typed = [name for name in ("file", "labels") if f"dataset.{name}" in explicit]
+        here = {name: beside(Path.cwd(), str(values[name])) for name in typed}  # and not beside the YAML file
+        dataset = self._catalog.dataset(option, values | here)
         if isinstance(dataset, TableConfig):  # with another target, say, it is another dataset
             changed = [name for name in SETTINGS[2:] if f"dataset.{name}" in explicit]
             words = "".join(f" {name}={values[name]}" for name in changed)

@@ -64,6 +64,9 @@ grids:
   # An SVM on all of MNIST takes half a minute, and several minutes on columns that tell little.
   - {exhibits: [gradenfs/fig8], datasets: [mnist], seeds: 3, skip_k: [75, 150, 200]}
   - {exhibits: [gradenfs/misread-ranks], datasets: [mnist], set: {protocol.max_train_rows: 10000}}
+  - {exhibits: [gradenfs/table4], skip_points: ['500, 5', '1500, 10']}
+  - {exhibits: [gfs/tableA6], skip_points: ['2', '4']}
+  - {exhibits: [gfs/tableA7], skip_points: ['0.5']}
   - {exhibits: [gfs/fig4], skip_points: ['20', '100', '1000', '3000', '4000']}
   - {exhibits: [gfs/figA3], skip_points: ['20', '100', '400', '1200', '1600']}
   - exhibits: [gfs/text_scalability]

@@ -63,20 +63,23 @@ def table_config(values: dict[str, Any], folder: Path) -> TableConfig:
         if value is not None:
             given[key] = _setting(name, key, value)
     for key in {"file", "labels"} & given.keys():
-        if not given[key].lower().startswith("openml:"):
-            given[key] = str(folder / Path(given[key]).expanduser())
-    reading, roles = (
-        kind(**{each.name: given[each.name] for each in fields(kind) if each.name in given})
-        for kind in (Reading, Roles)
-    )
+        given[key] = beside(folder, given[key])
+
+    def filled(kind: type) -> Any:
+        return kind(**{each.name: given[each.name] for each in fields(kind) if each.name in given})
+
     if "file" not in given:
         raise UsageError(f"Dataset {name} names no file.")
     config = TableConfig(name, given.get("label", name), "", [], [], file=given["file"])
-    config.reading, config.roles = reading, roles
+    config.reading, config.roles = filled(Reading), filled(Roles)
     table = _table(config)
     config.task, config.shape = table.task, list(table.X.shape)
     config.classes = int(table.y.max()) + 1 if table.task == "classification" else None
     return config
+
+
+def beside(folder: Path, source: str) -> str:
+    return source if source.lower().startswith("openml:") else str(folder / Path(source).expanduser())
 
 
 def _setting(name: str, key: str, value: Any) -> Any:

@@ -73,7 +73,9 @@ def _curves(comparison: Comparison, numbers: pd.DataFrame, x: str, label: str) -
             rows = rows.assign(place=places[rows[x].map(str)].to_numpy()).sort_values("place")
             panel.plot(rows["place"], rows["mean"], markersize=3, **look._asdict())
             low, high = rows["mean"] - rows["std"], rows["mean"] + rows["std"]
-            panel.fill_between(rows["place"], low, high, color=look.color, alpha=0.12, linewidth=0)
+            panel.fill_between(
+                rows["place"], low, high, color=look.color, alpha=min(0.12, 0.4 / len(chosen)), linewidth=0
+            )
             _hollow(panel, rows["place"], rows, look)
         if amounts.min() > 0 and amounts.max() >= 50 * amounts.min() and amounts.notna().all():
             panel.set_xscale("log")

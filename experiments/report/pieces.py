@@ -1,6 +1,7 @@
 """A table or figure of a report, and its files."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from io import BytesIO
 from textwrap import fill
 
@@ -13,6 +14,7 @@ from matplotlib.textpath import text_to_path
 from featsift.experiments.exhibits.formats import Box, Layout, as_csv, as_latex, latex
 
 _SIZE, _LINE, _GAP = 8, 12, 12  # in points
+_PAGE_ROWS = 36
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Piece:
     def files(self, stem: str) -> dict[str, bytes]:
         """The content of each format. Call it under the style."""
         if self.table:
-            figure, tex = _printed(self.table), as_latex(self.table)
+            figure, tex = _printed(self.table), "\n".join(map(as_latex, _pages(self.table)))
         else:
             assert self.figure
             figure, tex = self.figure, _included(f"{stem}.pdf", self.caption)
@@ -42,6 +44,15 @@ class Piece:
         assert self.figure
         self.figure.savefig(drawing := BytesIO(), format="svg", metadata={"Date": None})
         return drawing.getvalue()
+
+
+def _pages(table: Layout) -> Iterator[Layout]:
+    """A float cannot run over a page. Each part starts with the heading that its first row stands under."""
+    for start in range(0, len(table.rows), _PAGE_ROWS):
+        first, *rest = table.rows[start : start + _PAGE_ROWS]
+        heading = next((line[0] for line in table.rows[start::-1] if line[0].text), first[0])
+        caption = "Continued." if start else table.caption
+        yield replace(table, caption=caption, rows=[[heading, *first[1:]], *rest])
 
 
 def _included(picture: str, caption: str) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +15,7 @@ from featsift.experiments.listings import failure_of, join, latest_versions, rea
 from featsift.experiments.metrics import Scorer
 from featsift.experiments.probes import PROBES
 from featsift.experiments.protocols import Protocol
-from featsift.experiments.store import Damaged, Meta, Store
+from featsift.experiments.store import Meta, Store
 
 Settings = dict[str, Any]
 #: Stands for a parameter that was tuned, and so differs from split to split.
@@ -26,12 +25,12 @@ _COLUMNS = ["run", "evaluator", "k", "metric", "score", "problem"]
 
 @dataclass
 class Selection:
-    """One run. ``settings`` go by their names on the command line. ``order`` is None until it has run."""
+    """One run. ``settings`` go by their names on the command line. Until it has run, the rest are None."""
 
     listing: Meta
     settings: Settings
     order: Array | None = None
-    test_rows: bytes | None = None
+    test_rows: int | None = None
     seconds: float | None = None
 
 
@@ -182,12 +181,11 @@ def _selection(listing: Meta, store: Store) -> Selection:
     settings |= {"tune": tuned["trials"], "tune.metric": tuned["metric"], "tune.space": tuned["space"]}
     settings |= {f"method.{name}": _SEARCHED for name in tuned["searched"]}
     run = Selection(listing, settings)
-    with suppress(Damaged):
-        if meta := store.meta("selection", listing["selection"]):
-            arrays = store.arrays("selection", listing["selection"], "order", "test_rows")
-            run.order = arrays["order"][: max(listing["sizes"].values(), default=0)].copy()
-            run.test_rows = np.sort(arrays["test_rows"]).tobytes()
-            run.seconds = meta["seconds"] + meta.get("training_seconds", 0)
+    if found := store.find("selection", listing["selection"], "order", "test_rows"):
+        meta, arrays = found
+        run.order = arrays["order"][: max(listing["sizes"].values(), default=0)].copy()
+        run.test_rows = hash(np.sort(arrays["test_rows"]).tobytes())
+        run.seconds = meta["seconds"] + meta.get("training_seconds", 0)
     return run
 
 
@@ -198,10 +196,8 @@ def _scores(run: Selection, store: Store, scorer: Scorer) -> Iterator[tuple[Any,
         if evaluator.split()[0] in PROBES:
             continue
         score = problem = None
-        if meta := run.order is not None and store.meta("evaluation", key):
-            with suppress(Damaged):
-                score = scorer.scores(key, meta, ["test"])["test"]
-            if score is None:
+        if meta := run.order is not None and scorer.read(key, ["test"]):
+            if (score := meta["test"]) is None:
                 problem = f"No {metric}: the test rows are all alike, or no predictions for it are stored."
         else:
             failure = failure_of(store, listing, key)

@@ -88,6 +88,13 @@ def test_an_order_that_is_too_short_is_never_scored(sweep, work, home):
         jobs.execute(evaluation, Store(home))
 
 
+def test_a_longer_order_from_another_command_is_kept(sweep, work, home):
+    selection, _ = make_plan(sweep("method=cmim", "k=3"), Store(home)).jobs.values()
+    work(sweep("method=cmim", "k=8"))
+    jobs.execute(selection, Store(home))
+    assert jobs.ordered(Store(home), selection.key) == 8
+
+
 def test_time_left_goes_by_the_most_alike_jobs(sweep, home):
     planned = list(make_plan(sweep("method=fisher,rfs", "k=3", "seed=[0,1,2]"), Store(home)).jobs.values())
     with Progress(planned, workers=2) as progress:

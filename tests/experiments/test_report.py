@@ -10,9 +10,11 @@ from scipy import stats
 
 from featsift import load_results
 from featsift.experiments.cli import main
+from featsift.experiments.exhibits.formats import Layout
 from featsift.experiments.metrics import Scorer
 from featsift.experiments.report import ranks, tables
 from featsift.experiments.report.comparison import comparisons
+from featsift.experiments.report.pieces import Piece
 from featsift.experiments.report.study import Study
 from featsift.experiments.store import Store
 
@@ -136,6 +138,13 @@ def test_scores_against_a_swept_setting(sweep, x, values, run, tmp_path):
     assert numbers["x"].tolist() == values and set(numbers["method"]) == {"MIM"}
     expected = load_results().groupby(["setting", "evaluator"])["test"].mean()
     assert sorted(numbers["mean"]) == pytest.approx(sorted(expected))
+
+
+def test_a_long_table_is_cut_into_floats():
+    rows = [tables.boxes(["Digits" * (not row), row]) for row in range(40)]
+    piece = Piece("long", "Long", pd.DataFrame(), Layout("Long.", tables.boxes("AB"), rows))
+    tex = piece.files("long")["tex"].decode()
+    assert tex.count(r"\begin{table*}") == 2 and r"Digits & 36 \\" in tex
 
 
 def test_a_tuned_method_is_one_row_and_says_so(run, compare):

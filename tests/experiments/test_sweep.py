@@ -7,6 +7,7 @@ from featsift.experiments.errors import UsageError
 from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.exhibits.config import load_exhibit
 from featsift.experiments.methods import Method
+from featsift.experiments.sweep import sweep_runs
 
 
 def test_every_key_has_a_default(sweep):
@@ -111,6 +112,14 @@ def test_a_users_config_cannot_hide_behind_one_of_ours(user_folder):
     (user_folder / "method/fisher.yaml").write_text("name: fisher")
     with pytest.raises(UsageError, match="built-in's name"):
         Catalog(user_folder)
+
+
+def test_a_config_that_sets_another_group_is_refused(user_folder):
+    (user_folder / "method/wide.yaml").write_text(
+        "# @package _global_\nmethod: {_target_: mine.Mine}\nseed: 3"
+    )
+    with pytest.raises(UsageError, match="changes more than the method"):
+        sweep_runs(Catalog(user_folder), ["method=wide"], False)
 
 
 def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
