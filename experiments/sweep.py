@@ -12,7 +12,7 @@ from typing import Any, cast
 from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
-from omegaconf import MISSING, OmegaConf
+from omegaconf import MISSING, DictConfig, OmegaConf
 
 from featsift.datasets import DatasetConfig
 from featsift.experiments.budgets import Budget
@@ -88,9 +88,7 @@ class Sweep:
                     self._base[key] = override.value()  # which checks its type
                 return cast(Config, OmegaConf.to_container(OmegaConf.masked_copy(self._base, key)))[key]
             composed = self._catalog.compose("run", overrides) if overrides else self._usual
-            if any(
-                composed._get_node(other) != self._usual._get_node(other) for other in _KEYS if other != key
-            ):
+            if _others(composed, key) != _others(self._usual, key):
                 raise UsageError(
                     f"{' '.join(overrides)} changes more than the {key}. Move that to the command line."
                 )
@@ -167,6 +165,10 @@ class Sweep:
             words = "".join(f" {name}={values[name]}" for name in changed)
             dataset.name, dataset.label = dataset.name + words, dataset.label + words
         return dataset
+
+
+def _others(config: DictConfig, key: str) -> Config:
+    return cast(Config, OmegaConf.to_container(config)) | {key: None}
 
 
 def _without(space: Any, path: str, explicit: set[str]) -> Any:

@@ -116,7 +116,7 @@ def test_a_users_config_cannot_hide_behind_one_of_ours(user_folder):
 
 def test_a_config_that_sets_another_group_is_refused(user_folder):
     (user_folder / "method/wide.yaml").write_text(
-        "# @package _global_\nmethod: {_target_: mine.Mine}\nseed: 3"
+        "# @package _global_\nmethod: {_target_: mine.Mine}\nprotocol: {folds: 3}"
     )
     with pytest.raises(UsageError, match="changes more than the method"):
         sweep_runs(Catalog(user_folder), ["method=wide"], False)
