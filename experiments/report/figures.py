@@ -68,7 +68,7 @@ def _curves(comparison: Comparison, numbers: pd.DataFrame, x: str, label: str) -
         for method, rows in block.groupby("Method", sort=False):
             look = chosen[str(method)]
             for level in rows["mean"][rows[x].isna()].dropna():
-                panel.axhline(level, color=look.color, linestyle=":" if look.marker else look.linestyle)
+                panel.axhline(level, color=look.color, linestyle=look.linestyle)
             rows = rows.dropna(subset=x)
             rows = rows.assign(place=places[rows[x].map(str)].to_numpy()).sort_values("place")
             panel.plot(rows["place"], rows["mean"], markersize=3, **look._asdict())
@@ -83,7 +83,9 @@ def _curves(comparison: Comparison, numbers: pd.DataFrame, x: str, label: str) -
         elif amounts.isna().any() or len(values) < 3:
             panel.set_xticks(places, values, rotation=45 * (sum(map(len, values)) > 24))
         else:
-            panel.xaxis.set_major_locator(MaxNLocator(5, integer=bool((amounts % 1 == 0).all())))
+            panel.xaxis.set_major_locator(
+                MaxNLocator(5, steps=[1, 2, 5, 10], integer=bool((amounts % 1 == 0).all()))
+            )
         panel.set_xlabel(label)
     return figure
 
