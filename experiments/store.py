@@ -88,6 +88,7 @@ class Store:
             for name, array in arrays.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)
+        self.damaged.discard(self._name(kind, key))
 
     def has(self, kind: Kind, key: str) -> bool:
         """Whether an item is there to its last byte. This takes a tenth of the time of ``meta``."""
