@@ -89,6 +89,7 @@ def _add_report(report: argparse.ArgumentParser) -> None:
     add("--x", metavar="PARAMETER", help="also draw the score against this, such as method.beta")
     add("--methods", type=_names, metavar="A,B", help="only these")
     add("--datasets", type=_names, metavar="A,B", help="only these")
+    add("--seeds", type=_count, metavar="N", help="only the seeds 0 to N-1")
     add("--evaluators", type=_names, metavar="A,B", help="only these")
     add(
         "--alpha",

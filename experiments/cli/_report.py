@@ -1,5 +1,6 @@
 """``featsift report``."""
 
+import warnings
 from argparse import Namespace
 
 from featsift.experiments.errors import UsageError, check_name
@@ -16,7 +17,7 @@ from featsift.experiments.store import Store
 def main(args: Namespace) -> int:
     store, choices = Store(home()), (args.k, args.control, args.alpha)
     only = {"method": args.methods, "dataset": args.datasets, "evaluator": args.evaluators}
-    study = Study(store, args.study, Scorer(store, args.metric), only)
+    study = Study(store, args.study, Scorer(store, args.metric), only | {"seeds": args.seeds})
     rows, swept = study.labelled(), []
     parts = comparisons(study, rows, *choices)
     if args.control and not ((rows["id"] == args.control) | (rows["Method"] == args.control)).any():
@@ -38,7 +39,10 @@ def main(args: Namespace) -> int:
         notes += [f"Not run with {part.title}: {', '.join(absent)}."] * bool(absent)
 
     folder = args.out or home() / "output" / "reports" / slug(args.study)
-    for _, pieces in write_report(folder, args.study, notes, parts, swept, x):
+    with warnings.catch_warnings(record=True) as caught:  # matplotlib's come again for each file
+        sections = write_report(folder, args.study, notes, parts, swept, x)
+    notes += [f"Drawing: {each.message}" for each in caught]
+    for _, pieces in sections:
         for piece in pieces:
             if isinstance(piece, str):
                 notes.append(piece)

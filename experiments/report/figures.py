@@ -79,6 +79,7 @@ def _curves(comparison: Comparison, numbers: pd.DataFrame, x: str, label: str) -
             _hollow(panel, rows["place"], rows, look)
         if amounts.min() > 0 and amounts.max() >= 50 * amounts.min() and amounts.notna().all():
             panel.set_xscale("log")
+            panel.xaxis.set_major_formatter("{x:g}")
             panel.xaxis.set_minor_locator(NullLocator())
         elif amounts.isna().any() or len(values) < 3:
             panel.set_xticks(places, values, rotation=45 * (sum(map(len, values)) > 24))

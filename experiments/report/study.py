@@ -20,6 +20,7 @@ from featsift.experiments.store import Meta, Store
 Settings = dict[str, Any]
 #: Stands for a parameter that was tuned, and so differs from split to split.
 _SEARCHED = object()
+_UNFINISHED = "Not finished."
 _COLUMNS = ["run", "evaluator", "k", "metric", "score", "problem"]
 
 
@@ -40,18 +41,22 @@ class Study:
     Only the latest version of each method's code, of each dataset and of each evaluator is in it.
     """
 
-    def __init__(
-        self, store: Store, name: str, scorer: Scorer, only: Mapping[str, Sequence[str] | None]
-    ) -> None:
+    def __init__(self, store: Store, name: str, scorer: Scorer, only: Mapping[str, Any]) -> None:
+        """``only`` may have lists of methods, datasets and evaluators, and a count of seeds."""
         self.name, self.notes = name, list[str]()
-        listings = read_listings(store, name)
-        for group in ("method", "dataset", "evaluator"):
+        listings = [
+            each for each in read_listings(store, name) if each["seed"] < (only.get("seeds") or 2**32)
+        ]
+        methods = only.get("method") or []
+        for group in ("dataset", "evaluator"):
             listings = _keep(listings, group, only.get(group))
+        listings = _keep(listings, "method", [each.partition(" ")[0] for each in methods])
         listings = sorted(join(self._latest(listings, store)), key=lambda listing: listing["asked"])
         scorer.check({listing["task"] for listing in listings})
         self.runs = [_selection(listing, store) for listing in listings]
         rows = [(place, *row) for place, run in enumerate(self.runs) for row in _scores(run, store, scorer)]
         self.frame = pd.DataFrame(rows, columns=_COLUMNS).astype({"score": float, "problem": object})
+        self._drop_untouched_splits()
         if self.frame.empty:
             raise UsageError(f"The study {name} has no scores to compare.")
         self.notes += store.damage_notes()
@@ -65,6 +70,31 @@ class Study:
             method: _varied(runs, ("method.", "tune"), lambda run: (run["dataset"], repr(run["protocol"])))
             for method, runs in by_method.items()
         }
+        if any(" " in each for each in methods):
+            named = self.labelled()
+            for each in methods:
+                check_name("method in this study:", each, {*named["id"], *named["method"]})
+            self.frame = self.frame.loc[
+                named.index[named["id"].isin(methods) | named["method"].isin(methods)]
+            ]
+
+    def _drop_untouched_splits(self) -> None:
+        """A sweep that was stopped has listed seeds which no method reached. They would void every rank."""
+        splits = [
+            (each["dataset"], each["seed"], each["fold"]) for each in (run.listing for run in self.runs)
+        ]
+        touched = {
+            splits[place] for place in self.frame["run"][self.frame["problem"] != _UNFINISHED].unique()
+        }
+        begun = {dataset for dataset, *_ in touched}
+        dropped = {split for split in splits if split[0] in begun} - touched
+        self.frame = self.frame[
+            ~self.frame["run"].isin([n for n, each in enumerate(splits) if each in dropped])
+        ]
+        self.notes += [
+            f"{count} splits of {dataset}, which no method has finished, are left out."
+            for dataset, count in sorted(Counter(dataset for dataset, *_ in dropped).items())
+        ]
 
     def _latest(self, listings: list[Meta], store: Store) -> list[Meta]:
         newest = {scope: [version] for listing in listings for scope, version in versions(listing).items()}
@@ -201,7 +231,7 @@ def _scores(run: Selection, store: Store, scorer: Scorer) -> Iterator[tuple[Any,
                 problem = f"No {metric}: the test rows are all alike, or no predictions for it are stored."
         else:
             failure = failure_of(store, listing, key)
-            problem = f"Failed: {failure.splitlines()[0][:200]}" if failure else "Not finished."
+            problem = f"Failed: {failure.splitlines()[0][:200]}" if failure else _UNFINISHED
         yield evaluator, listing["sizes"][key], metric, score, problem
 
 

@@ -35,7 +35,7 @@ def test_every_launcher_gives_a_serial_runs_results(user_folder, tmp_path, stage
     (user_folder / "method/dying.yaml").write_text("_target_: mine.Mine\nact: die")
     (user_folder / "tiny.yaml").write_text(EXHIBIT)
     found = {}
-    for launcher in ("basic", "submitit_local", "ray"):  # test_commands compares joblib's workers
+    for launcher in ("basic", "joblib", "submitit_local", "ray"):
         command = [
             FEATSIFT,
             "reproduce",

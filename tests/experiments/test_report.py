@@ -11,7 +11,9 @@ from scipy import stats
 from featsift import load_results
 from featsift.experiments.cli import main
 from featsift.experiments.exhibits.formats import Layout
+from featsift.experiments.listings import write_listings
 from featsift.experiments.metrics import Scorer
+from featsift.experiments.planner import make_plan
 from featsift.experiments.report import ranks, tables
 from featsift.experiments.report.comparison import comparisons
 from featsift.experiments.report.pieces import Piece
@@ -23,8 +25,8 @@ LABEL = r"=<b>$5 & 10%_\input{x}</b>"
 
 @pytest.fixture
 def compare(home):
-    def first(k=None, control=None):
-        study = Study(Store(home), "featsift", Scorer(Store(home)), {})
+    def first(k=None, control=None, **only):
+        study = Study(Store(home), "featsift", Scorer(Store(home)), only)
         return comparisons(study, study.labelled(), k, control, 0.05)[0]
 
     return first
@@ -99,6 +101,19 @@ def test_missing_and_failed_cells_are_shown_and_not_ranked(run, compare):
         "mine act=raise is left out, since it is complete on no dataset.",
         "Breast cancer is left out, since it lacks scores of Fisher.",
     ]
+
+
+def test_a_stopped_sweep_and_a_stray_setting_can_be_compared(run, sweep, home, compare):
+    write_listings(make_plan(sweep("method=mim,fisher", "seed=range(9)", "k=2"), Store(home)), Store(home))
+    assert (
+        run("method=mim,fisher", "seed=0,1", "k=2")
+        == run("method=mim", "method.bins=3", "seed=2", "k=2")
+        == 0
+    )
+    assert compare().study.notes == ["6 splits of digits, which no method has finished, are left out."]
+    assert set(tables.gaps(compare()).numbers["problem"].str[:12]) == {"Not finished", "Not run: it "}
+    narrowed = compare(seeds=3, method=["fisher", "mim bins=5"])
+    assert narrowed.methods == ["Fisher", "MIM bins=5"] and tables.gaps(compare(seeds=2)) is None
 
 
 def test_only_the_latest_code_is_compared_even_after_an_edit_is_undone(run, edit, compare):
