@@ -1,6 +1,5 @@
 """From Hydra overrides to runs."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -67,6 +66,7 @@ class Sweep:
 
     def __init__(self, catalog: Catalog, arguments: Sequence[str], multirun: bool) -> None:
         self._catalog, self._made = catalog, dict[Any, Any]()
+        self._nodes: dict[tuple[str, str], DictConfig] = {}
         overrides, choices = parse(arguments), defaultdict(list)
         self.explicit = {override.key_or_group for override in overrides}
         for override in overrides:
@@ -81,7 +81,7 @@ class Sweep:
                 raise UsageError(f"{name} must be above 0, not {value}.")
 
     def _section(self, key: str, overrides: Sequence[str]) -> Any:
-        """A plain value, or a group's option and values. Those that refer to other sections are left open."""
+        """A plain value, or a group's option and values. Interpolations are left open."""
         with config_errors():
             if key not in _GROUPS:
                 for override in parse(overrides):
@@ -92,10 +92,8 @@ class Sweep:
                 raise UsageError(
                     f"{' '.join(overrides)} changes more than the {key}. Move that to the command line."
                 )
-            node = composed[key]
             chosen = [str(each.value()) for each in parse(overrides) if each.key_or_group == key]
-            outward = re.search(rf"\$\{{(?!\.\w|{key}\.)", repr(node))
-            return (chosen or [""])[-1], OmegaConf.to_container(node, resolve=not outward)
+            return (chosen or [""])[-1], OmegaConf.to_container(composed[key])
 
     def _only(self, key: str) -> Any:
         if len(self._sections[key]) > 1:
@@ -104,14 +102,23 @@ class Sweep:
 
     def configs(self) -> Iterator[tuple[Config, dict[str, str]]]:
         """Each config, and the option that it has of each group."""
-        refers = "${" in repr(self._sections)
         for values in product(*self._sections.values()):
             parts = dict(zip(self._sections, values, strict=True))
             config = {key: parts[key][1] if key in _GROUPS else parts[key] for key in _KEYS}
-            if refers:
-                with config_errors():
-                    config = cast(Config, OmegaConf.to_container(OmegaConf.create(config), resolve=True))
-            yield config, {key: parts[key][0] for key in _GROUPS}
+            yield self._resolved(config), {key: parts[key][0] for key in _GROUPS}
+
+    def _resolved(self, config: Config) -> Config:
+        """Making a whole config's nodes takes 4 ms, so a group's are made once and lent to each config."""
+        texts = {key: repr(value) for key, value in config.items()}
+        if not (referring := [key for key in _KEYS if "${" in texts[key]]):
+            return config
+        for key in _GROUPS:
+            if (key, texts[key]) not in self._nodes:
+                self._nodes[key, texts[key]] = OmegaConf.create(config[key])
+        lent = {key: self._nodes[key, texts[key]] for key in _GROUPS}
+        with config_errors():
+            root = OmegaConf.create(config | lent, flags={"no_deepcopy_set_nodes": True})
+            return config | {key: _plain(root[key]) for key in referring}
 
     def runs(self) -> list[Run]:
         """Every run that the overrides ask for, checked."""
@@ -165,6 +172,10 @@ class Sweep:
             words = "".join(f" {name}={values[name]}" for name in changed)
             dataset.name, dataset.label = dataset.name + words, dataset.label + words
         return dataset
+
+
+def _plain(value: Any) -> Any:
+    return OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
 
 
 def _others(config: DictConfig, key: str) -> Config:

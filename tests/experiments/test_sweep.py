@@ -29,6 +29,12 @@ def test_a_value_may_refer_to_another_section(sweep):
     assert [(run.method.params, run.study) for run in runs] == [({"bins": n}, "on-digits") for n in (3, 4)]
 
 
+def test_relative_and_chained_references_follow_each_config(sweep):
+    runs = sweep("method=cmim", "method.bins=${..seed}", "k=[${method.bins}]", "seed=3,4", "dataset=noisy_20")
+    assert [(run.method.params["bins"], run.trials[0].k) for run in runs] == [(3, 3), (4, 4)]
+    assert runs[0].dataset.copies[0].options["n_informative"] == 20
+
+
 def test_cv_makes_a_run_for_each_seed_and_fold(sweep):
     runs = sweep("protocol=cv", "protocol.folds=3", "seed=[4,5]")
     assert [(run.seed, run.fold) for run in runs] == [(seed, fold) for seed in (4, 5) for fold in range(3)]
