@@ -66,7 +66,7 @@ class Sweep:
 
     def __init__(self, catalog: Catalog, arguments: Sequence[str], multirun: bool) -> None:
         self._catalog, self._made = catalog, dict[Any, Any]()
-        self._nodes: dict[tuple[str, str], DictConfig] = {}
+        self._nodes: dict[tuple[str, str], Any] = {}
         overrides, choices = parse(arguments), defaultdict(list)
         self.explicit = {override.key_or_group for override in overrides}
         for override in overrides:
@@ -108,15 +108,15 @@ class Sweep:
             yield self._resolved(config), {key: parts[key][0] for key in _GROUPS}
 
     def _resolved(self, config: Config) -> Config:
-        """Making a whole config's nodes takes 4 ms, so a group's are made once and lent to each config."""
+        """Making a whole config's nodes takes 4 ms, so a section's are made once and lent to each config."""
         texts = {key: repr(value) for key, value in config.items()}
         if not (referring := [key for key in _KEYS if "${" in texts[key]]):
             return config
-        for key in _GROUPS:
-            if (key, texts[key]) not in self._nodes:
-                self._nodes[key, texts[key]] = OmegaConf.create(config[key])
-        lent = {key: self._nodes[key, texts[key]] for key in _GROUPS}
         with config_errors():
+            for key in (nested := [key for key in _KEYS if isinstance(config[key], dict | list)]):
+                if (key, texts[key]) not in self._nodes:
+                    self._nodes[key, texts[key]] = OmegaConf.create(config[key])
+            lent = {key: self._nodes[key, texts[key]] for key in nested}
             root = OmegaConf.create(config | lent, flags={"no_deepcopy_set_nodes": True})
             return config | {key: _plain(root[key]) for key in referring}
 
