@@ -44,12 +44,11 @@ def caption(exhibit: Exhibit) -> str:
     sentences.append(f"Budget: {grid.budget.name}.")
     if fewer := sorted({count for count in seeds.values() if count < config.seeds}):
         sentences.append(f"Cut: {' or '.join(map(str, fewer))} of {config.seeds} seeds.")
-    if grid.left_out:
-        points = (
-            point + ("" if len(where) == len(seeds) else f" on {_listed(where)}")
-            for point, where in grid.left_out.items()
-        )
-        sentences.append(f"Cut: no {', '.join(points)}.")
+    skipped: dict[tuple[str, str], list[str]] = {}
+    for (axis, value), where in grid.left_out.items():
+        place = "" if len(where) == len(seeds) else f" on {_listed(where)}"
+        skipped.setdefault((axis, place), []).append(f"({value})" if "," in value else value)
+    sentences += [f"Cut: {axis} skips {_listed(values)}{place}." for (axis, place), values in skipped.items()]
     return " ".join(sentences)
 
 

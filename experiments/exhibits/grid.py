@@ -71,8 +71,8 @@ class Grid:
             each.name: seeds or self.budget.fit_seeds(config.seeds, self.name, each.name)
             for each in self.datasets
         }
-        #: The points that the budget leaves out, with the labels of the datasets where it does.
-        self.left_out: dict[str, list[str]] = {}
+        #: The axis and value of each point that the budget leaves out, with the datasets where it does.
+        self.left_out: dict[tuple[str, str], list[str]] = {}
         self.cells = [cell for dataset in self.datasets for cell in self._cells(dataset)]
         if not self.cells:
             raise UsageError(f"Exhibit {self.name} has no setting for these methods.")
@@ -97,14 +97,14 @@ class Grid:
         sizes = []
         for k in config.ks or shares or [self.k(dataset)]:
             if any(k in cut.skip_k for cut in cuts):
-                self.left_out.setdefault(f"K = {k}", []).append(dataset.label)
+                self.left_out.setdefault(("K", str(k)), []).append(dataset.label)
             else:
                 sizes.append(k)
         points = []
         for sweep in config.sweeps or [Sweep()]:
             for point in sweep.expand():
                 if any(point.label in cut.skip_points for cut in cuts):
-                    self.left_out.setdefault(f"{sweep.label} {point.label}", []).append(dataset.label)
+                    self.left_out.setdefault((sweep.label, point.label), []).append(dataset.label)
                 else:
                     points.append((sweep, point))
         for method, (sweep, point) in product(self.methods, points):

@@ -190,8 +190,8 @@ def test_a_usual_point_is_the_main_tables_run_and_the_budgets_cuts_are_listed():
     words = texts(exhibit)["md"]
     cuts = (
         "3 of 5 seeds",
-        "no ε 20",
-        "ε dense on BASEHOCK",
+        "ε skips 20, 50, 70, 100, 150 and 200.",
+        "ε skips dense on BASEHOCK",
         "USPS and MNIST. Cut: at most 3000 training rows",
     )
     assert all(cut in words for cut in cuts)
