@@ -59,16 +59,11 @@ grids:
     datasets: [usps, mnist]
     set: {protocol.max_train_rows: 3000}
   - {exhibits: [gradenfs/table8], datasets: [usps, mnist], seeds: 5}
-  - {exhibits: [gradenfs/fig7], skip_points: ['20', '50', '70', '100', '150', '200', '0.5', '0.7']}
+  - {exhibits: [gradenfs/fig7], skip_points: ['20', '50', '70', '100', '150', '200']}
   - {exhibits: [gradenfs/fig7], datasets: [basehock, pcmac, madelon, usps, mnist], skip_points: [dense]}
   # An SVM on all of MNIST takes half a minute, and several minutes on columns that tell little.
   - {exhibits: [gradenfs/fig8], datasets: [mnist], seeds: 3, skip_k: [75, 150, 200]}
   - {exhibits: [gradenfs/misread-ranks], datasets: [mnist], set: {protocol.max_train_rows: 10000}}
-  - {exhibits: [gradenfs/table4], skip_points: ['500, 5', '1500, 10']}
-  - {exhibits: [gfs/tableA6], skip_points: ['2', '4']}
-  - {exhibits: [gfs/tableA7], skip_points: ['0.5']}
-  - {exhibits: [gfs/fig4], skip_points: ['20', '100', '1000', '3000', '4000']}
-  - {exhibits: [gfs/figA3], skip_points: ['20', '100', '400', '1200', '1600']}
   - exhibits: [gfs/text_scalability]
     points: ['9,298 rows in batches of 500']
     set: {method.pretrain_steps: 10000}
