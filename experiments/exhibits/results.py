@@ -1,7 +1,7 @@
 """An exhibit's numbers: each cell's runs summarised, beside the published figure."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from statistics import fmean, stdev
@@ -73,10 +73,18 @@ class Result:
 
 
 class Exhibit:
-    """A grid filled by ``find``, which gives a run's entry. The ``borrowed`` cells come from ``record``."""
+    """A grid filled by ``find``, which gives a run's entry. The ``borrowed`` cells come from ``record``.
+
+    ``unavailable`` has the reason for each dataset that could not be loaded, by its name.
+    """
 
     def __init__(
-        self, grid: Grid, find: Finder, record: Record | None = None, borrowed: Container[Cell] = ()
+        self,
+        grid: Grid,
+        find: Finder,
+        record: Record | None = None,
+        borrowed: Container[Cell] = (),
+        unavailable: Mapping[str, str] | None = None,
     ) -> None:
         self.grid, self.config = grid, grid.config
         self.results = [
@@ -84,6 +92,8 @@ class Exhibit:
         ]
         for result in self.results:
             cell, run = result.cell, result.run
+            if result.missing and unavailable and run.dataset.name in unavailable:
+                result.notes = [f"Missing: {unavailable[run.dataset.name]}"]
             if run.method.name != cell.method.name:
                 result.notes.append(f"{run.method.label} stands in.")
             if result.values and cell.measure.needs_run:
