@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.claims.page import is_recorded, pages
+from featsift.experiments.claims.page import count_due, pages
 from featsift.experiments.exhibits.grid import Grid
-from featsift.experiments.exhibits.output import FIGURE_FORMATS, TABLE_FORMATS, write
+from featsift.experiments.exhibits.output import write
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
 from featsift.experiments.progress import say
@@ -31,13 +31,11 @@ def compute(grids: list[Grid], record: Record, jobs: int | None) -> list[str]:
 def draw(grids: dict[str, Grid], record: Record) -> None:
     exhibits = {name: Exhibit(grid, record.find) for name, grid in grids.items()}
     for name, exhibit in exhibits.items():
-        if is_recorded(exhibit):
+        if due := count_due(exhibit):
+            say(f"The record lacks {due} cells of {name}, so its files stay as they are.")
+        else:
             write(exhibit, RESULTS)
-            continue
-        say(f"The record lacks {sum(result.missing for result in exhibit.results)} cells of {name}.")
-        for each in {*TABLE_FORMATS, *FIGURE_FORMATS}:
-            (RESULTS / f"{name}.{each}").unlink(missing_ok=True)
-    for name, content in pages(exhibits).items():
+    for name, content in pages(exhibits, RESULTS).items():
         (RESULTS / name).write_bytes(content.encode())
     say(f"Wrote {RESULTS / 'README.md'}")
 

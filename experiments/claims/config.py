@@ -14,40 +14,53 @@ Filter = dict[str, list[str]]
 
 @dataclass
 class Claim:
-    """The best of ``subjects`` beats the best of ``rivals``, in ``needs`` contests: a number, most or all.
+    """The best of ``subjects`` beats the best of ``baselines`` on ``needs`` datasets: a number, most or all.
 
-    Among the results that match ``where``, there is a contest for each value of the ``per`` dimensions. The
-    subjects may trail by the share ``tolerance`` of the rival's figure; below 0, they must lead by that much.
+    Only results that match ``where`` take part. On each dataset they are averaged over any values of K and
+    settings that the two sides do not name. The subjects may trail by the share ``tolerance`` of the
+    baseline's figure; below 0, they must lead by that much.
     """
 
     text: str
     source: str
     exhibit: str
     subjects: Filter
-    rivals: Filter
+    baselines: Filter
     where: Filter = field(default_factory=dict)
-    per: list[str] = field(default_factory=lambda: ["dataset"])
     needs: Any = "most"
     tolerance: float = 0.0
 
-    def needed(self, contests: int) -> int:
-        return {"all": contests, "most": contests // 2 + 1}.get(self.needs) or int(self.needs)
+    def needed(self, datasets: int) -> int:
+        return {"all": datasets, "most": datasets // 2 + 1}.get(self.needs) or int(self.needs)
 
 
 @dataclass
 class Check:
-    """Whether the cut of ``methods`` matters. The claim's subjects are cut, and its rivals are not."""
+    """Whether the reduced budget of ``methods`` costs them anything.
+
+    The claim's subjects have the reduced budget and its baselines the full one. The check decides nothing
+    until it has been run on every dataset in ``covers``.
+    """
 
     methods: list[str]
     claim: Claim
+    covers: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Paper:
-    title: str
-    citation: str
-    claims: list[Claim]
+    """A paper's claims.
+
+    ``inferred`` has the labels of the baselines that we had to guess at, for want of their code and their
+    details. ``other_data`` says, for each dataset of ours that is not the paper's, how it differs.
+    """
+
+    title: str = ""
+    citation: str = ""
+    claims: list[Claim] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    inferred: list[str] = field(default_factory=list)
+    other_data: dict[str, str] = field(default_factory=dict)
 
 
 def load_paper(name: str) -> Paper:

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.claims.page import is_recorded
+from featsift.experiments.claims.page import count_due
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.output import write
 from featsift.experiments.exhibits.results import Exhibit
@@ -72,7 +72,7 @@ def test_both_papers_have_all_their_exhibits():
 @pytest.mark.parametrize("name", NAMES)
 def test_an_exhibit_is_drawn(name, computed, tmp_path):
     exhibit = computed[name]
-    assert is_recorded(exhibit)
+    assert not count_due(exhibit)
     files = {path.suffix: path for path in write(exhibit, tmp_path, dpi=50)}
     numbers = pd.read_csv(files[".csv"])
     assert set(numbers["budget"]) == {"tiny"} and len(numbers) >= len(exhibit.results)
