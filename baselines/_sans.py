@@ -13,7 +13,7 @@ from featsift._memory import FEWER_COLUMNS, require_memory
 from featsift._networks import check_loss, draw_seed, network_target, torch_device, training
 from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
 from featsift._ranking import Ranking
-from featsift._scaling import to_unit_range
+from featsift._scaling import standardize, to_unit_range
 
 _PATIENCE = 11
 
@@ -29,10 +29,10 @@ class SANs(Selector):
     ----------
     k, task
         See ``Selector``.
-    importance : {"global", "instance"}, default="global"
-        The softmax of W's diagonal, or the mean attention over the rows. After few steps, the diagonal's
-        random start is a large part of the first.
-    heads : int, default=1
+    importance : {"instance", "global"}, default="instance"
+        The mean attention over the samples, or the softmax of W's diagonal. After few steps, the diagonal's
+        random start is a large part of the second.
+    heads : int, default=4
     width : int, default=64
     dropout : float, default=0.2
     epochs : int, default=32
@@ -44,10 +44,16 @@ class SANs(Selector):
 
     Notes
     -----
-    Departures: columns are scaled to [0, 1], where the package takes them as they come. Regression, by
-    squared error on the standardised target, is our addition.
+    Departures:
+
+    - The package has one head, and ``budget=paper`` uses that with the global importance. Those settings
+      miss even a plain linear signal in a few hundred samples, so they are not the defaults.
+    - The package takes features as they come. Here they are standardised, except for the global importance:
+      the diagonal measures attention only to values of one sign, so they are then scaled to [0, 1].
+    - Regression, by squared error on the standardised target, is our addition.
     """
 
+    revision = 2
     _parameter_constraints = {
         **Selector._parameter_constraints,
         "importance": [StrOptions({"global", "instance"})],
@@ -65,8 +71,8 @@ class SANs(Selector):
         self,
         k: int = 10,
         *,
-        importance: str = "global",
-        heads: int = 1,
+        importance: str = "instance",
+        heads: int = 4,
         width: int = 64,
         dropout: float = 0.2,
         epochs: int = 32,
@@ -94,8 +100,11 @@ class SANs(Selector):
     def _rank(self, X: Array, y: Array) -> Ranking:
         require_memory(16 * self.heads * X.shape[1] ** 2, f"SANs on {X.shape[1]:,} columns", FEWER_COLUMNS)
         generator = torch.Generator().manual_seed(draw_seed(self.random_state))
-        bounds = np.array([X.min(axis=0), X.max(axis=0)], dtype=np.float64)
-        table = torch.from_numpy(to_unit_range(X, bounds)).to(self.device)
+        if self.importance == "global":
+            scaled = to_unit_range(X, np.array([X.min(axis=0), X.max(axis=0)], dtype=np.float64))
+        else:
+            scaled = standardize(X, np.float32)
+        table = torch.from_numpy(scaled).to(self.device)
         target, n_outputs = network_target(y, self.task_)
         truth = torch.from_numpy(target[:, None] if n_outputs == 1 else np.eye(n_outputs, dtype="f4")[target])
         loss_of = functional.mse_loss if n_outputs == 1 else functional.binary_cross_entropy_with_logits

@@ -43,6 +43,8 @@ class SEFS(PretrainedSelector):
     pretrain_steps, steps : int, default=20000
     batch_size : int, default=32
     learning_rate : float, default=0.0001
+    scale_target : bool, default=True
+        Standardise a regression target, as in ``GFS``. Unscaled, its unit sets the strength of the penalty.
     random_state : int, RandomState or None, default=None
 
     Notes
@@ -54,7 +56,7 @@ class SEFS(PretrainedSelector):
     - The correlations are those of all rows, shrunk by 1e-4 toward independence. Without that, duplicate
       columns or fewer rows than columns have no Cholesky factor. Constant columns are left out, and rank
       last.
-    - An amount is standardised.
+    - A regression target is standardised, except under ``budget=paper``.
     """
 
     _pretraining_params = (
@@ -76,6 +78,7 @@ class SEFS(PretrainedSelector):
         "steps": COUNT,
         "batch_size": COUNT,
         "learning_rate": POSITIVE,
+        "scale_target": ["boolean"],
         "random_state": SEED,
     }
 
@@ -91,6 +94,7 @@ class SEFS(PretrainedSelector):
         steps: int = 20000,
         batch_size: int = 32,
         learning_rate: float = 0.0001,
+        scale_target: bool = True,
         task: str = "auto",
         random_state: Any = None,
     ) -> None:
@@ -103,6 +107,7 @@ class SEFS(PretrainedSelector):
         self.steps = steps
         self.batch_size = batch_size
         self.learning_rate = learning_rate
+        self.scale_target = scale_target
         self.random_state = random_state
 
     def check_params(self) -> None:
@@ -138,7 +143,7 @@ class SEFS(PretrainedSelector):
     @own_threads()
     def _rank(self, X: Array, y: Array) -> Ranking:
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
-        X, (target, n_outputs) = X[self._labelled], network_target(y, self.task_)
+        X, (target, n_outputs) = X[self._labelled], network_target(y, self.task_, self.scale_target)
         widths, size = [X.shape[1], *self.hidden, self.code, n_outputs], min(self.batch_size, len(X))
         network = Perceptron(widths, rng, rate, frozen=len(self.hidden))
         network.values[: len(self.pretraining_["encoder"])] = self.pretraining_["encoder"]

@@ -4,6 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from featsift.datasets import DatasetConfig
 from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.methods import Method
 from featsift.experiments.protocols import Protocol
@@ -11,12 +12,18 @@ from featsift.experiments.protocols import Protocol
 
 @dataclass
 class Rule:
-    """Parameters for some methods or evaluators, on some datasets or on all."""
+    """Parameters for some methods or evaluators, on some datasets, on those of one task, or on all."""
 
     params: dict[str, Any]
     methods: list[str] = field(default_factory=list)
     evaluators: list[str] = field(default_factory=list)
     datasets: list[str] | None = None
+    task: str | None = None
+
+    def applies(self, subject: Method | Evaluator, dataset: DatasetConfig) -> bool:
+        names = self.methods if isinstance(subject, Method) else self.evaluators
+        listed = self.datasets is None or dataset.name in self.datasets
+        return subject.name in names and listed and self.task in (None, dataset.task)
 
 
 @dataclass
@@ -47,10 +54,10 @@ class Budget:
     dataset_seeds: dict[str, int] = field(default_factory=dict)
     max_train_rows: int | None = None
 
-    def fit_method(self, method: Method, dataset: str) -> Method:
+    def fit_method(self, method: Method, dataset: DatasetConfig) -> Method:
         return method.with_params(_params(self.settings + self.cuts, method, dataset))
 
-    def fit_evaluator(self, evaluator: Evaluator, dataset: str) -> Evaluator:
+    def fit_evaluator(self, evaluator: Evaluator, dataset: DatasetConfig) -> Evaluator:
         return evaluator.with_params(_params(self.settings + self.cuts, evaluator, dataset))
 
     def fit_protocol(self, protocol: Protocol) -> Protocol:
@@ -67,7 +74,7 @@ class Budget:
         return min(seeds, self.max_seeds or seeds, *(limits or [self.dataset_seeds.get(dataset, seeds)]))
 
     def describe_cuts(
-        self, subject: Method | Evaluator, dataset: str, given: Container[str] = ()
+        self, subject: Method | Evaluator, dataset: DatasetConfig, given: Container[str] = ()
     ) -> list[str]:
         """Each parameter that is not at the paper's value, other than those that are ``given`` outright."""
         defaults = subject.defaults if isinstance(subject, Method) else subject.settings
@@ -79,10 +86,9 @@ class Budget:
         ]
 
 
-def _params(rules: list[Rule], subject: Method | Evaluator, dataset: str) -> dict[str, Any]:
+def _params(rules: list[Rule], subject: Method | Evaluator, dataset: DatasetConfig) -> dict[str, Any]:
     params: dict[str, Any] = {}
     for rule in rules:
-        names = rule.methods if isinstance(subject, Method) else rule.evaluators
-        if subject.name in names and (rule.datasets is None or dataset in rule.datasets):
+        if rule.applies(subject, dataset):
             params |= rule.params
     return params

@@ -3,8 +3,6 @@
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ from featsift import datasets
 from featsift._base import Readouts, Selector, StagedSelector
 from featsift._pretrained import PretrainedSelector
 from featsift._threads import grant
+from featsift.experiments.environment import environment
 from featsift.experiments.errors import UsageError
 from featsift.experiments.evaluators import Evaluator, evaluate
 from featsift.experiments.fingerprints import editable_digest
@@ -81,11 +80,10 @@ def execute(job: Job, store: Store, threads: int = 1) -> None:
     started = time.process_time()  # unlike the clock, this is not inflated by a busy machine
     with grant(threads):
         meta, arrays = (_evaluate if job.evaluator else _select)(job, store, view)
-    meta |= {
+    meta |= environment() | {
         "source": job.source,
         "seconds": time.process_time() - started,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        "versions": _versions(),
     }
     if not is_stored(job, store):
         store.write(job.stage, job.key, meta, arrays)
@@ -172,10 +170,3 @@ def _evaluate(job: Job, store: Store, view: View) -> tuple[Meta, Readouts]:
     predictor = evaluator.build(task, job.run.seed)
     scores, predictions = evaluate(predictor, view.dataset, view.evaluator_split, columns)
     return meta | {"metric": job.run.protocol.metric_of(task), **scores}, predictions
-
-
-@cache
-def _versions() -> dict[str, str]:
-    names = ["featsift", "numpy", "scipy", "scikit-learn", "numba", "torch", "torch-geometric"]
-    names += ["lightgbm", "catboost", "xgboost", "xgboost-cpu"]  # XGBoost goes by either name
-    return {name: found.version for name in names for found in distributions(name=name)}

@@ -40,6 +40,8 @@ class Record:
         if earlier and _agree(earlier, entry):
             known = {(each["evaluator"], each["k"]) for each in earlier["evaluations"]}
             added = [each for each in entry["evaluations"] if (each["evaluator"], each["k"]) not in known]
+            if entry.get("environment") != earlier.get("environment"):
+                added = [each | {"environment": entry.get("environment")} for each in added]
             earlier["evaluations"] += added
             earlier["order"] = (
                 max(earlier["order"], entry["order"], key=len) if _scores(entry) else earlier["order"]

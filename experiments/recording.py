@@ -1,6 +1,7 @@
 """Completing the committed record, without making a recorded selection again."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -9,10 +10,12 @@ from numpy.typing import ArrayLike
 
 from featsift._base import Array, Selector
 from featsift._ranking import Ranking
+from featsift.datasets import DatasetError
 from featsift.experiments.clusters import Launcher
 from featsift.experiments.digests import data_digest
 from featsift.experiments.entries import Entry, describe, find_evaluation, identity, run_identity
 from featsift.experiments.methods import Method
+from featsift.experiments.own.tables import is_here
 from featsift.experiments.probes import Probe
 from featsift.experiments.record import Record
 from featsift.experiments.runner import perform
@@ -36,18 +39,32 @@ class Recorded(Selector):
         return self
 
 
+def digests_here(runs: list[Run], home: Path) -> dict[str, str]:
+    """The digest of each of the runs' datasets that can be read without a download, by name."""
+    digests = {}
+    for name, config in {run.dataset.name: run.dataset for run in runs}.items():
+        with suppress(DatasetError):  # the planner reports it, if there is work on that dataset
+            if is_here(config):
+                digests[name] = data_digest(config, Store(home))
+    return digests
+
+
 def complete(record: Record, runs: list[Run], home: Path, workers: int | None, commit: str) -> list[str]:
-    """Compute and save the trials that the record lacks. Return a line for each failure."""
+    """Compute and save the trials that the record lacks, or has from another copy of the data.
+
+    Return a line for each failure.
+    """
     work: list[Run] = []
     askers: dict[str, list[Run]] = defaultdict(list)
-    digests: dict[str, str] = {}
+    digests = digests_here(runs, home)
     for run in runs:
-        entry, name = record.find(run), run.dataset.name
+        entry = record.find(run)
+        if entry and digests.get(run.dataset.name, entry["data"]) != entry["data"]:
+            entry = None
         due = [trial for trial in run.feasible if not find_evaluation(entry, trial)]
         if not due:
             continue
-        digests[name] = digests.get(name) or data_digest(run.dataset, Store(home))
-        order = entry["order"] if entry and entry["data"] == digests[name] else []
+        order = entry["order"] if entry and run.dataset.name in digests else []
         replayed = [each for each in due if each.k <= len(order) and not isinstance(each.evaluator, Probe)]
         stand_in = Method(run.method.name, run.method.label, f"{__name__}.Recorded", {"order": order})
         for method, trials in (

@@ -150,10 +150,10 @@ class Sweep:
             return {name: value for name, value in params.items() if f"{group}.{name}" in keys}
 
         asked, dataset, whole, protocol, budget = map(made, _GROUPS)
-        method = budget.fit_method(asked, dataset.name).on(config["device"])
+        method = budget.fit_method(asked, dataset).on(config["device"])
         method = method.with_params(given("method", asked.params))
         method = replace(method, search=_without(method.search, "method", explicit))
-        evaluator = budget.fit_evaluator(whole, dataset.name).with_params(given("evaluator", whole.params))
+        evaluator = budget.fit_evaluator(whole, dataset).with_params(given("evaluator", whole.params))
         if "protocol.max_train_rows" not in explicit:
             protocol = budget.fit_protocol(protocol)
         return method, dataset, evaluator, protocol, budget.name

@@ -20,11 +20,11 @@ def draw_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(np.iinfo(np.int32).max))
 
 
-def network_target(y: NDArray[Any], task: str | None) -> tuple[NDArray[Any], int]:
-    """Class codes or a standardised float32 target, and how many outputs a network needs for it."""
+def network_target(y: NDArray[Any], task: str | None, scale: bool = True) -> tuple[NDArray[Any], int]:
+    """Class codes or a float32 target, standardised with ``scale``, and how many outputs a network needs."""
     if task == "classification":
         return y.astype(np.int64), int(y.max()) + 1
-    return standardize(y, np.float32), 1
+    return standardize(y, np.float32) if scale else y.astype(np.float32), 1
 
 
 def check_hidden(hidden: Sequence[int]) -> None:

@@ -11,6 +11,10 @@ settings:
   - methods: [gradenfs_batch, gradenfs_epoch, gradenfs_released, qs, stg]
     datasets: [prostate_ge, tox_171]
     params: {batch_size: 50}
+  - methods: [qs]
+    params: {learning_rate: 0.001}
+  - methods: [sans]
+    params: {importance: global, heads: 1}
   - methods: [lgb]
     params: {importance: split}
   - methods: [frufs]
@@ -19,4 +23,7 @@ settings:
     params: {batch_rows: null, batch_columns: null, init: torch,
              pretrain_rate: 0.001, schedule: constant, validate_every: 1}
   - methods: [gfs, gfs_no_graph, gfs_no_batch, asfs]
+    params: {scale_target: false}
+  - methods: [sefs]
+    task: regression
     params: {scale_target: false}

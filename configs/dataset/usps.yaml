@@ -11,7 +11,6 @@ copies:
       - path: scikit-feature/USPS.mat
         url: https://raw.githubusercontent.com/jundongl/scikit-feature/48cffad4e88ff4b9d2f1c7baffb314d1b3303792/skfeature/data/USPS.mat
   - format: parquet
-    note: These are the unsmoothed images. The paper's copy is probably smoothed, so that a few pixels tell more.
     files:
-      - path: usps.parquet
-        sha256: 248f66d72e1d93ef948c8ac1bcd32113de64974efb2048cd063a52df469d6f57
+      - path: usps-smoothed.parquet
+        sha256: 018e27c069352e5017c4f474d323cac8256302650881c34e09976b45e68871db

@@ -134,7 +134,7 @@ class Grid:
         dataset = catalog.load("dataset", name, DatasetConfig) if name else column
         stand_in = config.stand_ins.get(row.name, {}).get(column.name)
         plain = self._method(stand_in) if stand_in else row
-        method = budget.fit_method(plain, dataset.name)
+        method = budget.fit_method(plain, dataset)
         usual = method.defaults | method.params
         changed = {
             name: value
@@ -150,9 +150,9 @@ class Grid:
             if name in PROBES
             else Evaluator.from_config(catalog.load("evaluator", name, dict))
         )
-        evaluator = budget.fit_evaluator(whole, dataset.name).with_params(given["evaluator"])
+        evaluator = budget.fit_evaluator(whole, dataset).with_params(given["evaluator"])
 
-        cuts = budget.describe_cuts(plain, dataset.name, given["method"])
+        cuts = budget.describe_cuts(plain, dataset, given["method"])
         cuts += [
             f"{key.removeprefix('method.')} {value}" + (f" instead of {asked[key]}" if key in asked else "")
             for key, value in cut.items()
@@ -161,7 +161,7 @@ class Grid:
         others = []
         if protocol.max_train_rows and "protocol.max_train_rows" not in asked:
             others.append(f"Cut: at most {protocol.max_train_rows} training rows.")
-        if listed := budget.describe_cuts(whole, dataset.name, given["evaluator"]):
+        if listed := budget.describe_cuts(whole, dataset, given["evaluator"]):
             others.append(f"Cut for {whole.label}: {'; '.join(listed)}.")
         trials, study = (Trial(evaluator, 1),), self.paper or self.table
         return (

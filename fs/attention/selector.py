@@ -79,9 +79,7 @@ class AttentionSelector(PretrainedSelector):
     def _learn_logits(self, X: Array, y: Array, batch_size: int) -> Array:
         """Train the attention with its predictor, and return its logits for each row."""
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
-        target, n_outputs = network_target(y, self.task_)
-        if n_outputs == 1 and not self.scale_target:
-            target = y.astype(np.float32)
+        target, n_outputs = network_target(y, self.task_, self.scale_target)
         fast = FastEngine(X.shape[1], _ATTENTION_WIDTH, self.head, n_outputs, rng, rate)
         engine = TorchEngine(fast, rate, self.device) if self.engine == "torch" else fast
         self.loss_curve_ = np.empty(self.steps)

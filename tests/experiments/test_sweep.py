@@ -1,5 +1,6 @@
 import pytest
 
+from featsift.datasets import DatasetConfig
 from featsift.experiments.budgets import Budget
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli import main
@@ -152,7 +153,14 @@ def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
     standard = catalog.load("budget", "standard", Budget)
     assert not [method for rule in standard.cuts for method in rule.methods if method.startswith("gradenfs")]
     assert set(standard.dataset_seeds) <= set(catalog.options["dataset"])
-    assert standard.describe_cuts(methods["stg"], "mnist") == ["epochs 4 instead of 100"]
+    mnist = catalog.load("dataset", "mnist", DatasetConfig)
+    assert standard.describe_cuts(methods["stg"], mnist) == ["epochs 4 instead of 100"]
+
+
+def test_the_self_supervised_methods_get_a_regression_target_alike(sweep):
+    for budget, scaled in (("paper", False), ("none", True)):
+        runs = sweep("method=gfs,asfs,sefs", "dataset=diabetes", f"budget={budget}", "k=2")
+        assert [run.method.build(2, "auto", 0).scale_target for run in runs] == [scaled] * 3
 
 
 def test_a_device_reaches_every_torch_method_and_no_other(sweep):

@@ -11,5 +11,5 @@ methods: [frufs, aefs, lasso_cv, lgb, xgb, ccm, fir, sans, semi_jmi, semi_mim, a
 ids: {mnist_gfs: mnist, isolet_gfs: isolet, usps_gfs: usps, lasso_cv: lasso}
 notes:
   - The shortage of labels binds the selector only. The evaluator trains on 70% of the rows with all their labels.
-  - G-FS and A-SFS learn from the unscaled regression target, as the authors' code does.
+  - G-FS, A-SFS and SEFS learn from the unscaled regression target, as G-FS does in its authors' code.
   - A-SFS is rebuilt from its abstract and from VIME, since neither its code nor its paper's body was available.

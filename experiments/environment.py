@@ -1,0 +1,36 @@
+"""The processor and the library versions, on which the last bits of a result may depend."""
+
+import platform
+from functools import cache
+from importlib.metadata import distributions
+from typing import Any
+
+from llvmlite import binding
+
+#: The libraries under every method.
+CORE_LIBRARIES = ("numpy", "scipy", "scikit-learn")
+# XGBoost goes by either name.
+_LIBRARIES = (
+    *CORE_LIBRARIES,
+    "numba",
+    "torch",
+    "torch-geometric",
+    "lightgbm",
+    "catboost",
+    "xgboost",
+    "xgboost-cpu",
+)
+#: Ends the name of a processor that has no fused multiply-add.
+NO_FMA = " without FMA"
+
+
+@cache
+def environment() -> dict[str, Any]:
+    """This machine's ``processor``, such as "Linux x86_64 znver3", and the installed ``versions``."""
+    processor = f"{platform.system()} {platform.machine()} {binding.get_host_cpu_name()}"
+    if "x86" in binding.get_process_triple() and not binding.get_host_cpu_features().get("fma"):
+        processor += NO_FMA
+    versions = {
+        name: found.version for name in ("featsift", *_LIBRARIES) for found in distributions(name=name)
+    }
+    return {"processor": processor, "versions": versions}
