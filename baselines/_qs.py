@@ -1,5 +1,7 @@
 """QuickSelection."""
 
+from functools import partialmethod
+
 from featsift._base import Readouts
 from featsift._ranking import Ranking
 from featsift.sparse.selector import SparseNetworkSelector
@@ -12,11 +14,17 @@ class QS(SparseNetworkSelector):
     GradEnFS paper compares against. The parameters are those of ``GradEnFS``, without ``beta``. Strength
     is read after the last drop, so no untrained link counts. Ties are broken by a seeded shuffle.
 
+    ``learning_rate`` is 0.02 by default, since on a few hundred samples a lower rate leaves the weights too
+    near their random start to rank by. The paper's 0.001 is in ``budget=paper``.
+
     Notes
     -----
     Departure: the original trains an unsupervised denoising autoencoder. This reads the very network that
-    GradEnFS trains, as the GradEnFS authors' code once did, and the harness trains it once for both.
+    GradEnFS trains, as the GradEnFS authors' code once did. At equal settings the harness trains it once
+    for both.
     """
+
+    __init__ = partialmethod(SparseNetworkSelector.__init__, learning_rate=0.02)  # type: ignore[assignment]
 
     def _read(self, readouts: Readouts) -> Ranking:
         early = self._early(readouts, "strength")

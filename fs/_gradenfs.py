@@ -35,19 +35,21 @@ class GradEnFS(SparseNetworkSelector):
     at_epoch : int or None, default=None
         Rank from the snapshot at the end of this epoch. In the harness, a sweep over it trains once.
     batch_size : int, default=100
+        The samples are shuffled once, and every epoch has the same batches, as in the authors' code.
     learning_rate : float, default=0.001
         Adam's rate.
     replay : int or None, default=None
         How many past steps inform a new link; see the notes. None is 10 for the batch variant, and 0 for
         the epoch variant, whose new links have a whole epoch to prove themselves.
     engine : {"numba", "torch"}, default="numba"
-        "numba" stores live links only. "torch" does the same training with dense masks.
+        "numba" stores live links only, and gives the same bits on every processor with fused multiply-add.
+        "torch" does the same training with dense masks.
     device : str, default="cpu"
         Where the torch engine runs.
     released : bool, default=False
         Train as the authors' code does, on the torch engine: masks are applied only at updates, so the epoch
-        variant is dense in between; softmax is applied twice; every epoch has the same batches, of which a
-        short last one weighs more in the importance; and Adam tracks absent links.
+        variant is dense in between; softmax is applied twice; a short last batch weighs more in the
+        importance; and Adam tracks absent links.
     task : {"auto", "classification", "regression"}, default="auto"
     random_state : int, RandomState or None, default=None
         Fixes the links, the weights, the batches and the regrowth.

@@ -4,6 +4,10 @@ numba keeps an array that a loop adds to in memory, which triples the cost of a 
 plain LLVM value instead, which the compiler maps onto whatever vector instructions the processor has.
 Tiles add, subtract and multiply lane by lane. Nothing here checks bounds.
 
+The compiler may fuse a product and a sum of ordinary tiles into one instruction, which rounds once. Strict
+tiles are fused by ``multiply_add`` and ``dot`` alone, so every processor with fused multiply-add gives the
+same bits. One without it multiplies and then adds.
+
 numba's cache notices edits to a kernel's own file only. After editing this one, touch those that import it.
 """
 
@@ -33,9 +37,11 @@ lowest_bit: Any = trailing_zeros
 
 
 class _Tile(types.Type):
-    def __init__(self, lines: int) -> None:
-        super().__init__(f"tile{lines}")
+    def __init__(self, lines: int, strict: bool) -> None:
+        super().__init__(f"strict_tile{lines}" if strict else f"tile{lines}")
         self.lines = lines
+        # "contract" lets a product and a sum become one fused instruction.
+        self.flags = () if strict else ("contract",)
 
 
 @register_model(_Tile)
@@ -55,8 +61,8 @@ class Makers(NamedTuple):
     fill: Any
 
 
-def of_width(width: int) -> Makers:
-    tile = _Tile(width // LINE)
+def of_width(width: int, strict: bool = False) -> Makers:
+    tile = _Tile(width // LINE, strict)
 
     @intrinsic
     def load(_: Any, array: Any, row: Any, lane: Any) -> Any:
@@ -102,6 +108,20 @@ def _shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, len(lanes)), list(lanes)))
 
 
+def _fold(builder: Any, vector: Any) -> Any:
+    """Add a vector's two halves, until one number is left."""
+    while half := vector.type.count // 2:
+        low, high = (_shuffle(builder, vector, vector, range(at, at + half)) for at in (0, half))
+        vector = builder.fadd(low, high)
+    return builder.extract_element(vector, _INT(0))
+
+
+def _fuse(builder: Any, *vectors: Any) -> Any:
+    # llvm.fma would call the C library for each lane on a processor without the instruction.
+    kind, name = ir.FunctionType(_VECTOR, [_VECTOR] * 3), f"llvm.fmuladd.v{LINE}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), vectors)
+
+
 @intrinsic
 def store(_: Any, array: Any, row: Any, lane: Any, value: Any) -> Any:
     """Write a tile, starting at ``array[row, lane]``."""
@@ -121,13 +141,35 @@ def total(_: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector, *rest = _split(builder, args[0])
         for part in rest:
-            vector = builder.fadd(vector, part, flags=["contract"])
-        while half := vector.type.count // 2:
-            low, high = (_shuffle(builder, vector, vector, range(at, at + half)) for at in (0, half))
-            vector = builder.fadd(low, high)
-        return builder.extract_element(vector, _INT(0))
+            vector = builder.fadd(vector, part, flags=value.flags)
+        return _fold(builder, vector)
 
     return types.float32(value), build
+
+
+@intrinsic
+def multiply_add(_: Any, first: Any, second: Any, addend: Any) -> Any:
+    """``first * second + addend`` in each lane, rounded once."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        triples = zip(*(_split(builder, tile) for tile in args), strict=True)
+        return cgutils.pack_array(builder, [_fuse(builder, *triple) for triple in triples])
+
+    return first(first, first, first), build
+
+
+@intrinsic
+def dot(_: Any, first: Any, second: Any) -> Any:
+    """The sum of the lanes' products, fused and added in a fixed order."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start, *rest = zip(_split(builder, args[0]), _split(builder, args[1]), strict=True)
+        vector = builder.fmul(*start)
+        for pair in rest:
+            vector = _fuse(builder, *pair, vector)
+        return _fold(builder, vector)
+
+    return types.float32(first, first), build
 
 
 @intrinsic
@@ -189,14 +231,14 @@ def transpose(_: Any, table: Any, rows: Any, lane: Any, column: Any, result: Any
     return types.void(table, rows, types.intp, types.intp, result), build
 
 
-def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Any:
-    """Lift an operation on two LLVM vectors to one on two tiles."""
+def _lanewise(operation: Callable[[Any, Any, Any, Any], Any]) -> Any:
+    """Lift an operation on two LLVM vectors, which also takes the tiles' flags, to one on two tiles."""
 
     @intrinsic
     def lifted(_: Any, first: Any, second: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             pairs = zip(_split(builder, args[0]), _split(builder, args[1]), strict=True)
-            return cgutils.pack_array(builder, [operation(builder, *pair) for pair in pairs])
+            return cgutils.pack_array(builder, [operation(builder, *pair, first.flags) for pair in pairs])
 
         return first(first, first), build
 
@@ -204,8 +246,7 @@ def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Any:
 
 
 def _define(symbols: list[Any], instruction: str) -> None:
-    # "contract" lets a product and a sum become one fused instruction.
-    lifted = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+    lifted = _lanewise(lambda builder, a, b, flags: getattr(builder, instruction)(a, b, flags=flags))
     for symbol in symbols:
         overload(symbol)(
             lambda a, b: (lambda a, b: lifted(a, b)) if a == b and isinstance(a, _Tile) else None
@@ -218,5 +259,5 @@ _define([operator.mul], "fmul")
 
 #: ``where_positive(gate, value)`` is ``value`` in the lanes where ``gate > 0``, and 0 elsewhere.
 where_positive = _lanewise(
-    lambda builder, gate, value: builder.select(builder.fcmp_ordered(">", gate, _ZERO), value, _ZERO)
+    lambda builder, gate, value, _: builder.select(builder.fcmp_ordered(">", gate, _ZERO), value, _ZERO)
 )

@@ -6,14 +6,14 @@ They go a cache line at a time, since a whole tile would leave no registers for 
 import numpy as np
 
 from featsift._compiled import compiled
-from featsift._tiles import LINE, of_width, store, total, where_positive
+from featsift._tiles import LINE, multiply_add, of_width, store, total, where_positive
 from featsift.sparse.batches import Floats
 
 # Each stage is taken for this many neurons in turn. They fit in the first-level cache, and the processor need
 # not wait for one neuron's sum before it starts on the next.
 _BLOCK = 16
 
-load, _, fill = of_width(LINE)
+load, _, fill = of_width(LINE, strict=True)
 
 
 @compiled
@@ -34,18 +34,18 @@ def activate(
                 added += load(sums, neuron, lane)
             scales[neuron] = total(added) * share
         for neuron in block:
-            mean, squares = fill(scales[neuron]), fill(0)
+            less_mean, squares = fill(-scales[neuron]), fill(0)
             for lane in lanes:
-                centred = load(sums, neuron, lane) - mean * load(live, 0, lane)
+                centred = multiply_add(less_mean, load(live, 0, lane), load(sums, neuron, lane))
                 store(sums, neuron, lane, centred)
-                squares += centred * centred
+                squares = multiply_add(centred, centred, squares)
             scales[neuron] = np.float32(1) / np.sqrt(total(squares) * share + np.float32(floor))
         for neuron in block:
             scale, gain, shift = fill(scales[neuron]), fill(affine[neuron, 0]), fill(affine[neuron, 1])
             for lane in lanes:
                 normal = load(sums, neuron, lane) * scale
                 store(sums, neuron, lane, normal)
-                value = normal * gain + shift
+                value = multiply_add(normal, gain, shift)
                 store(outputs, neuron, lane, where_positive(value, value) * load(live, 0, lane))
 
 
@@ -62,13 +62,13 @@ def activate_backward(
             by_gain = by_shift = fill(0)
             for lane in lanes:
                 normal = load(normals, neuron, lane)
-                error = where_positive(normal * gain + shift, load(errors, neuron, lane))
+                error = where_positive(multiply_add(normal, gain, shift), load(errors, neuron, lane))
                 store(errors, neuron, lane, error)
-                by_gain, by_shift = by_gain + error * normal, by_shift + error
+                by_gain, by_shift = multiply_add(error, normal, by_gain), by_shift + error
             gradient[neuron, 0], gradient[neuron, 1] = total(by_gain), total(by_shift)
         for neuron in block:
             slope, mean = fill(gradient[neuron, 0] * share), fill(gradient[neuron, 1] * share)
             scale = fill(affine[neuron, 0] * scales[neuron])
             for lane in lanes:
-                fitted = slope * load(normals, neuron, lane) + mean * load(live, 0, lane)
+                fitted = multiply_add(slope, load(normals, neuron, lane), mean * load(live, 0, lane))
                 store(errors, neuron, lane, (load(errors, neuron, lane) - fitted) * scale)

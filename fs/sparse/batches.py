@@ -1,17 +1,18 @@
-"""How the fast engine holds a batch, and reading one from a dense or a sparse table.
+"""How the fast engine holds a batch, and laying out the batches of a dense or a sparse table.
 
 A neuron's values lie together, so that a link is one multiply-add of two runs of memory. Lanes past the end
 of the batch hold 0 throughout.
 """
 
-from itertools import cycle
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 
 from featsift._compiled import compiled
-from featsift._threads import cut, spread
 from featsift._tiles import LINE, SIDE, of_width, transpose
 
 Floats = NDArray[np.float32]
@@ -19,19 +20,24 @@ Indices = NDArray[Any]
 
 #: Seven cache lines: the paper's batch of 100 fits in one tile, and a tile in 14 of AVX2's 16 registers.
 WIDTH = 7 * LINE
-#: A batch of the table larger than this is read again for each replayed step, and not kept.
+#: A batch up to this size fits in the cache, and is cheap to keep for replay.
 KEPT_BYTES = 8 << 20
-_COLUMNS_A_THREAD = 1 << 13
+# A table is laid out once if that takes no more than this many bytes, or this many times its own size.
+_SMALL_TABLE_BYTES, _MOST_GROWTH = 64 << 20, 2.5
 # A batch is transposed this many columns at a time, while the next ones are fetched.
 _STRIP = 64
 
-load, prefetch, fill = of_width(WIDTH)
+load, prefetch, fill = of_width(WIDTH, strict=True)
 _prefetch_line = of_width(LINE).prefetch
+
+
+def _count_lanes(height: int) -> int:
+    return -(-height // WIDTH) * WIDTH
 
 
 def allocate(neurons: int, height: int) -> Floats:
     """Zeros with room for ``height`` rows of each neuron, in whole tiles, aligned to a cache line."""
-    lanes = -(-height // WIDTH) * WIDTH
+    lanes = _count_lanes(height)
     raw = np.zeros(neurons * lanes + LINE, dtype=np.float32)
     start = -raw.ctypes.data % 64 // 4
     return raw[start : start + neurons * lanes].reshape(neurons, lanes)
@@ -48,49 +54,66 @@ class Batch(NamedTuple):
         return cls(allocate(neurons, height), np.arange(neurons, dtype=np.int32))
 
 
-class DenseTable:
-    """A batch stays valid for ``kept`` reads if it is small, and otherwise until the next one."""
+class Table:
+    """The batches of a dense or a CSR table, by number. ``batches`` has each one's samples.
 
-    def __init__(self, X: Floats, height: int, kept: int) -> None:
-        first = Batch.empty(X.shape[1], height)
-        more = range(kept - 1 if first.values.nbytes <= KEPT_BYTES else 0)
-        self._X, self._spans = X, cut(X.shape[1], X.shape[1], _COLUMNS_A_THREAD)
-        self._batches = cycle([first, *(Batch.empty(X.shape[1], height) for _ in more)])
+    They are laid out once, unless the zeros would make them much larger than the table, as in a wide sparse
+    table or in batches of a few samples. Then a batch is laid out each time that it is read.
+    """
 
-    def read(self, rows: Indices) -> Batch:
-        batch = next(self._batches)
-        spread(lambda span: _gather(self._X, rows, span.start, span.stop, batch.values), self._spans)
-        return batch
+    def __init__(self, X: Any, batches: list[Indices]) -> None:
+        self.height = max(map(len, batches))
+        lay_out = partial(_lay_out_sparse if issparse(X) else _lay_out_dense, X, self.height)
+        self._read: Callable[[int], Batch]
+        if _fits(X, batches, self.height):
+            self._read = [lay_out(samples) for samples in batches].__getitem__
+        else:
+            self._read = lambda number: lay_out(batches[number])
+
+    def __getitem__(self, number: int) -> Batch:
+        return self._read(number)
 
 
-class SparseTable:
-    """A batch holds only the columns that occur in its rows."""
+def _fits(X: Any, batches: list[Indices], height: int) -> bool:
+    """Whether all the batches may be held at once. A sparse table's are counted at their largest."""
+    n_features = X.shape[1]
+    if issparse(X):
+        cells, own_bytes = np.diff(X.indptr), X.data.nbytes + X.indices.nbytes
+        features = sum(min(int(cells[samples].sum()), n_features) for samples in batches)
+    else:
+        features, own_bytes = n_features * len(batches), X.nbytes
+    needed = 4 * (features * _count_lanes(height) + n_features * len(batches))  # values and slots
+    return bool(needed <= max(_SMALL_TABLE_BYTES, _MOST_GROWTH * own_bytes))
 
-    def __init__(self, X: Any, height: int, kept: int) -> None:
-        self._X, self._height = X, height
 
-    def read(self, rows: Indices) -> Batch:
-        cells = self._X[rows].tocoo()
-        present, places = np.unique(cells.col, return_inverse=True)
-        batch = Batch(allocate(len(present), self._height), np.full(cells.shape[1], -1, dtype=np.int32))
-        batch.values[places, cells.row], batch.slots[present] = cells.data, np.arange(len(present))
-        return batch
+def _lay_out_dense(X: Floats, height: int, samples: Indices) -> Batch:
+    batch = Batch.empty(X.shape[1], height)
+    _gather(X, samples, batch.values)
+    return batch
+
+
+def _lay_out_sparse(X: Any, height: int, samples: Indices) -> Batch:
+    """The batch holds only the features that occur in its samples."""
+    cells = X[samples].tocoo()
+    present, places = np.unique(cells.col, return_inverse=True)
+    batch = Batch(allocate(len(present), height), np.full(cells.shape[1], -1, dtype=np.int32))
+    batch.values[places, cells.row], batch.slots[present] = cells.data, np.arange(len(present))
+    return batch
 
 
 @compiled
-def _gather(X: Floats, rows: Indices, first: int, last: int, values: Floats) -> None:
-    """Copy ``X[rows, first:last]`` into ``values``, transposed."""
-    whole_rows, whole_columns = len(rows) // SIDE * SIDE, last - (last - first) % SIDE
-    for start in range(first, whole_columns, _STRIP):
+def _gather(X: Floats, rows: Indices, values: Floats) -> None:
+    """Copy ``X[rows]`` into ``values``, transposed."""
+    n_columns = X.shape[1]
+    whole_rows, whole_columns = len(rows) // SIDE * SIDE, n_columns // SIDE * SIDE
+    for start in range(0, whole_columns, _STRIP):
         end = min(start + _STRIP, whole_columns)
         for lane in range(0, whole_rows, SIDE):
             for row in range(lane, lane + SIDE):
-                for column in range(end, min(end + _STRIP, last), LINE):
+                for column in range(end, min(end + _STRIP, n_columns), LINE):
                     _prefetch_line(X, rows[row], column)
             for column in range(start, end, SIDE):
                 transpose(X, rows, lane, column, values)
-    for column in range(first, last):
+    for column in range(n_columns):
         for lane in range(whole_rows if column < whole_columns else 0, len(rows)):
             values[column, lane] = X[rows[lane], column]
-        for lane in range(len(rows), values.shape[1]):
-            values[column, lane] = 0

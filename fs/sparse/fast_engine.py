@@ -1,4 +1,8 @@
-"""The default engine. It stores and touches live links only: nothing has the size inputs x units."""
+"""The default engine. It stores and touches live links only: nothing has the size inputs x units.
+
+Training amplifies a difference in the last bit, so every sum here has a fixed order and every fused operation
+is explicit. The results are the same on each processor that has fused multiply-add.
+"""
 
 from collections import deque
 from dataclasses import dataclass
@@ -7,21 +11,21 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 
-from featsift._activations import losses
-from featsift.sparse import batches, kernels
+from featsift.sparse import batches as tables
+from featsift.sparse import kernels
 from featsift.sparse.batch_norm import activate, activate_backward
-from featsift.sparse.batches import Batch, DenseTable, Floats, Indices, SparseTable, allocate
+from featsift.sparse.batches import Batch, Floats, Indices, Table, allocate
 from featsift.sparse.layers import Layer
+from featsift.sparse.loss import mean_loss, sum_lanes
 from featsift.sparse.rules import NORM_FLOOR, Settings, Wiring, adam_constants
 
 
 @dataclass
 class _Trace:
-    """One step's rows, their batch unless it is too large to keep, and each layer's outputs and gradients."""
+    """One step's batch, by number alone if it is large, and each layer's outputs and gradients."""
 
-    rows: Indices
+    number: int
     batch: Batch | None
     outputs: list[Batch]
     errors: list[Floats]
@@ -44,10 +48,11 @@ class FastNetwork:
     """A sparse MLP in training. It does what ``TorchNetwork`` does, which is the one to read first."""
 
     def __init__(
-        self, X: Any, y: NDArray[Any], wirings: list[Wiring], settings: Settings, height: int
+        self, X: Any, y: NDArray[Any], wirings: list[Wiring], settings: Settings, batches: list[Indices]
     ) -> None:
-        self.y, self.settings, self.steps, kept = y, settings, 0, max(1, settings.replay)
-        self.table = (SparseTable if issparse(X) else DenseTable)(X, height, kept)
+        self.settings, self.batches, self.n_features, self.steps = settings, batches, X.shape[1], 0
+        self.table, self.truths = Table(X, batches), [y[samples] for samples in batches]
+        height = self.table.height
         self.layers = [Layer(wiring, settings.update == "epoch") for wiring in wirings]
         self.affine = [_Dense(np.tile([1, 0], (width, 1))) for width in settings.hidden]
         self.bias = _Dense(np.zeros(self.layers[-1].n_outputs))
@@ -57,25 +62,25 @@ class FastNetwork:
         self.live = allocate(1, height)
         self.traces = deque(  # newest first
             _Trace(
-                np.empty(0, dtype=np.int64),
+                0,
                 None,
                 [Batch.empty(width, height) for width in settings.hidden],
                 [allocate(layer.n_outputs, height) for layer in self.layers],
             )
-            for _ in range(kept)
+            for _ in range(max(1, settings.replay))
         )
 
-    def step(self, rows: Indices) -> tuple[float, NDArray[Any]]:
-        """Train on one batch. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
+    def step(self, number: int) -> tuple[float, NDArray[Any]]:
+        """Train on one of ``batches``. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
         self.steps += 1
         self.traces.rotate()
-        trace, batch = self.traces[0], self.table.read(rows)
-        trace.rows, trace.batch = rows, batch if batch.values.nbytes <= batches.KEPT_BYTES else None
-        self.live[0, : len(rows)], self.live[0, len(rows) :] = 1, 0
+        trace, batch, size = self.traces[0], self.table[number], len(self.batches[number])
+        trace.number, trace.batch = number, batch if batch.values.nbytes <= tables.KEPT_BYTES else None
+        self.live[0, :size], self.live[0, size:] = 1, 0
         inputs = [batch, *trace.outputs]
-        self._forward(inputs, len(rows))
-        loss = self._loss(trace)
-        return loss, self._backward(inputs, trace.errors, len(rows))
+        self._forward(inputs, size)
+        loss = self._loss(self.truths[number], trace.errors[-1])
+        return loss, self._backward(inputs, trace.errors, size)
 
     def _forward(self, inputs: list[Batch], size: int) -> None:
         for depth, (layer, sums) in enumerate(zip(self.layers, self.sums, strict=True)):
@@ -84,14 +89,12 @@ class FastNetwork:
                 affine, outputs = self.affine[depth].values, inputs[depth + 1].values
                 activate(sums, self.live, size, affine, NORM_FLOOR, self.scales[depth], outputs)
 
-    def _loss(self, trace: _Trace) -> float:
-        """Return the mean loss, and leave its gradient in the last layer's errors."""
-        size, errors = len(trace.rows), trace.errors[-1]
-        outputs = np.add(self.sums[-1][:, :size].T, self.bias.values, order="C")
-        each, slopes = losses(outputs, self.y[trace.rows])
-        errors[:, :size], errors[:, size:] = slopes.T, 0
-        errors.sum(axis=1, out=self.bias.gradient)
-        return float(each.sum()) / size
+    def _loss(self, truth: NDArray[Any], errors: Floats) -> float:
+        """Return the mean loss, and leave its gradient in the last layer's ``errors``."""
+        errors[:, len(truth) :] = 0
+        loss = mean_loss(self.sums[-1] + self.bias.values[:, None], truth, errors)
+        sum_lanes(errors, self.bias.gradient)
+        return loss
 
     def _backward(self, inputs: list[Batch], errors: list[Floats], size: int) -> Floats:
         """Go down the layers, updating each once its gradients are known."""
@@ -120,7 +123,7 @@ class FastNetwork:
 
     def _recall(self, trace: _Trace, depth: int) -> tuple[Batch, Floats]:
         """A layer's inputs and output gradients at an earlier step."""
-        inputs = trace.outputs[depth - 1] if depth else trace.batch or self.table.read(trace.rows)
+        inputs = trace.outputs[depth - 1] if depth else trace.batch or self.table[trace.number]
         return inputs, trace.errors[depth]
 
     def strength(self) -> NDArray[Any]:

@@ -7,7 +7,7 @@ A loop is given a span of neurons, so that threads can share a layer: ``starts``
 import numpy as np
 
 from featsift._compiled import compiled
-from featsift._tiles import store, total, where_positive
+from featsift._tiles import dot, multiply_add, store, total, where_positive
 from featsift.sparse.batches import WIDTH, Floats, Indices, fill, load, prefetch
 
 _ZERO = np.float32(0)
@@ -15,6 +15,8 @@ _ZERO = np.float32(0)
 _TINY = np.float32(1e-30)
 # How many links ahead a loop asks for its tiles.
 _AHEAD = np.uint64(6)
+# An earlier step's tiles have left the cache, so replay asks sooner: this many links and sources ahead.
+_LINKS_AHEAD, _SOURCES_AHEAD = np.uint64(24), 8
 
 
 @compiled
@@ -28,7 +30,7 @@ def collect(
             value = fill(0)
             for at in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
                 prefetch(inputs, source[min(at + _AHEAD, final)], lane)
-                value += fill(weight[links[at]]) * load(inputs, source[at], lane)
+                value = multiply_add(fill(weight[links[at]]), load(inputs, source[at], lane), value)
             store(sums, neuron, lane, value)
 
 
@@ -42,9 +44,8 @@ def scatter(
             if slot >= 0:
                 value = load(inputs, slot, lane)
                 for link in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
-                    store(
-                        sums, target[link], lane, load(sums, target[link], lane) + fill(weight[link]) * value
-                    )
+                    added = multiply_add(fill(weight[link]), value, load(sums, target[link], lane))
+                    store(sums, target[link], lane, added)
 
 
 @compiled
@@ -71,7 +72,7 @@ def backward(
             first, last = np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])
             error = fill(0)
             for link in range(first, last):
-                error += fill(weight[link]) * load(errors, target[link], lane)
+                error = multiply_add(fill(weight[link]), load(errors, target[link], lane), error)
             if len(input_errors):
                 store(input_errors, neuron, lane, error)
             else:
@@ -81,7 +82,7 @@ def backward(
                 value = load(inputs, slot, lane)
                 for link in range(first, last):
                     prefetch(errors, target[min(link + last - first, final)], lane)  # for the next neuron
-                    gradient[link] += total(value * load(errors, target[link], lane))
+                    gradient[link] += dot(value, load(errors, target[link], lane))
 
 
 @compiled
@@ -128,7 +129,7 @@ def track(
                 for other in lanes:
                     mean += total(load(inputs, slot, other))
                 centred = load(inputs, slot, lane) - fill(mean / np.float32(size))
-                by_source[neuron] += gain * total(centred * centred * by_row)
+                by_source[neuron] += gain * dot(centred * centred, by_row)
 
 
 @compiled
@@ -143,12 +144,14 @@ def replay(
     second: Floats,
 ) -> None:
     """Add to some links' Adam moments what one earlier step would have left in them."""
-    final = np.uint64(len(source) - 1)
-    for link in range(np.uint64(len(source))):
-        slot, later, gradient = slots[source[link]], min(link + _AHEAD + _AHEAD, final), _ZERO
-        if slot >= 0:
-            for lane in range(0, errors.shape[1], WIDTH):
-                prefetch(errors, target[later], lane)
-                gradient += total(load(inputs, slot, lane) * load(errors, target[link], lane))
-            first[link] += gains[0] * gradient
-            second[link] += gains[1] * gradient * gradient
+    final, gradient = np.uint64(len(source) - 1), np.zeros(len(source), np.float32)
+    for lane in range(0, errors.shape[1], WIDTH):
+        for link in range(np.uint64(len(source))):
+            slot = slots[source[link]]
+            if slot >= 0:
+                prefetch(errors, target[min(link + _LINKS_AHEAD, final)], lane)
+                prefetch(inputs, min(slot + _SOURCES_AHEAD, len(inputs) - 1), lane)
+                gradient[link] += dot(load(inputs, slot, lane), load(errors, target[link], lane))
+    for at in range(len(gradient)):
+        first[at] += gains[0] * gradient[at]
+        second[at] += gains[1] * gradient[at] * gradient[at]

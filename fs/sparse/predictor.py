@@ -10,11 +10,11 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsift._activations import losses
 from featsift._base import Array
 from featsift._networks import check_hidden, draw_seed
 from featsift._threads import own_threads
 from featsift.sparse.fast_engine import FastNetwork
+from featsift.sparse.loss import mean_loss
 from featsift.sparse.rules import DEFAULT_REPLAY, NORM_FLOOR, Settings
 from featsift.sparse.selector import SparseNetworkSelector
 from featsift.sparse.training import build_network, steps
@@ -103,11 +103,11 @@ class _SET(BaseEstimator):
             if next(epochs) == self.epochs or validation:
                 self.network_ = Frozen(network, measured)
             if validation:
-                each, _ = losses(self._outputs(validation[0]), self._encode(validation[1]))
-                self.validation_loss_.append(float(each.mean()))
+                outputs, truth = self._outputs(validation[0]).T.copy(), self._encode(validation[1])
+                self.validation_loss_.append(mean_loss(outputs, truth, np.empty_like(outputs)))
 
         with own_threads(), np.errstate(over="ignore", invalid="ignore"):
-            for _ in steps(network, len(X), rng, watch):
+            for _ in steps(network, rng, watch):
                 pass
         return self
 

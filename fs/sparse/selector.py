@@ -13,7 +13,7 @@ from featsift._networks import check_at_epoch, check_hidden, draw_seed, torch_de
 from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
 from featsift._scaling import standardize, standardize_sparse
 from featsift.sparse.rules import DEFAULT_REPLAY, Settings
-from featsift.sparse.training import Snapshots, train
+from featsift.sparse.training import Snapshots, build_network, train
 
 #: Every training tracks the betas of the paper's Figure 5, so that a sweep over them trains once.
 PAPER_BETAS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0, 1.1, 1.3, 1.5, 1.7, 2.0)
@@ -24,6 +24,7 @@ SNAPSHOT_EPOCHS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 75)
 class SparseNetworkSelector(StagedSelector):
     """Base class of the selectors that read a sparse network. ``GradEnFS`` describes the parameters."""
 
+    revision = 2
     _takes_sparse = True
     _parameter_constraints = {
         **StagedSelector._parameter_constraints,
@@ -130,6 +131,8 @@ class SparseNetworkSelector(StagedSelector):
     def _train(self, X: Array, y: Array) -> Readouts:
         target = y.astype(np.int64) if self.task_ == "classification" else standardize(y, np.float32)
         # A sparse table is not centred. That changes nothing, since batch norm takes the means out.
-        table = (standardize_sparse if issparse(X) else standardize)(X, np.float32)
-        seed = draw_seed(self.random_state)
-        return train(table, target, self._settings(), self._betas(), self._snapshots(), seed)
+        scale = standardize_sparse if issparse(X) else standardize
+        rng = np.random.default_rng(draw_seed(self.random_state))
+        # Nothing else holds the scaled table, so it is freed once the engine has laid out its batches.
+        network = build_network(scale(X, np.float32), target, self._settings(), rng)
+        return train(network, rng, self._betas(), self._snapshots())

@@ -29,9 +29,12 @@ class TorchNetwork:
     Hidden layers have no bias, which batch norm would cancel. One output means regression.
     """
 
-    def __init__(self, X: Any, y: NDArray[Any], wirings: list[Wiring], settings: Settings) -> None:
+    def __init__(
+        self, X: Any, y: NDArray[Any], wirings: list[Wiring], settings: Settings, batches: list[NDArray[Any]]
+    ) -> None:
         self.device, self.settings, self.steps = torch_device(settings.device), settings, 0
         self.X, self.y = X, torch.tensor(y, device=self.device)
+        self.batches, self.n_features = batches, X.shape[1]
         self.weights, self.masks = [], []
         for wiring in wirings:
             weight, mask = torch.zeros(2, wiring.n_inputs, wiring.n_outputs)
@@ -54,9 +57,10 @@ class TorchNetwork:
     def _parameter(self, values: Tensor) -> Tensor:
         return values.to(self.device, copy=True).requires_grad_()
 
-    def step(self, rows: NDArray[Any]) -> tuple[float, NDArray[Any]]:
-        """Train on one batch. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
+    def step(self, number: int) -> tuple[float, NDArray[Any]]:
+        """Train on one of ``batches``. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
         self.steps += 1
+        rows = self.batches[number]
         batch = self.X[rows].toarray() if issparse(self.X) else self.X[rows]
         inputs, sums = [torch.tensor(batch, device=self.device, requires_grad=True)], []
         for depth, weight in enumerate(self.weights):

@@ -36,16 +36,20 @@ def cut_batches(rows: Array, settings: Settings) -> list[Array]:
 def build_network(
     X: Array, y: Array, settings: Settings, rng: np.random.Generator
 ) -> "FastNetwork | TorchNetwork":
-    """Draw a network for a scaled float32 table, dense or CSR. ``y`` is int64 codes, or float32 amounts."""
+    """Draw a network, and the batches that it sees in every epoch.
+
+    ``X`` is a scaled float32 table, dense or CSR. ``y`` is int64 codes, or float32 amounts.
+    """
     n_outputs = int(y.max()) + 1 if y.dtype.kind == "i" else 1
     wirings = draw_wirings(rng, [X.shape[1], *settings.hidden, n_outputs], settings.epsilon)
+    batches = cut_batches(rng.permutation(len(y)), settings)
     if settings.engine == "torch":
         from featsift.sparse.torch_engine import TorchNetwork
 
-        return TorchNetwork(X, y, wirings, settings)
+        return TorchNetwork(X, y, wirings, settings, batches)
     from featsift.sparse.fast_engine import FastNetwork
 
-    return FastNetwork(X, y, wirings, settings, len(cut_batches(y, settings)[0]))
+    return FastNetwork(X, y, wirings, settings, batches)
 
 
 class Step(NamedTuple):
@@ -60,29 +64,29 @@ class Step(NamedTuple):
 
 def steps(
     network: "FastNetwork | TorchNetwork",
-    n_rows: int,
     rng: np.random.Generator,
     watch: Callable[[], object] | None = None,
 ) -> Iterator[Step]:
     """Train by SET. ``watch`` is called at each epoch's end, while the network still has all its links."""
-    settings, rows = network.settings, rng.permutation(n_rows)
+    settings, batches = network.settings, network.batches
+    n_samples = sum(map(len, batches))
     for epoch in range(1, settings.epochs + 1):
-        batches = cut_batches(rows, settings)
-        for number, batch in enumerate(batches, start=1):
-            loss, sensitivity = network.step(batch)
+        for number, batch in enumerate(batches):
+            loss, sensitivity = network.step(number)
             check_loss(loss if np.isfinite(sensitivity).all() else np.nan, settings.learning_rate)
-            ends_epoch = number == len(batches)
+            ends_epoch = number == len(batches) - 1
             if ends_epoch and watch:
                 watch()
             if ends_epoch or settings.update == "batch":
                 network.rewire(rng, regrow=not (ends_epoch and epoch == settings.epochs))
-            yield Step(epoch, ends_epoch, len(batch) / n_rows, loss, sensitivity)
-        if not settings.released:
-            rows = rng.permutation(n_rows)
+            yield Step(epoch, ends_epoch, len(batch) / n_samples, loss, sensitivity)
 
 
 def train(
-    X: Array, y: Array, settings: Settings, betas: Sequence[float], snapshots: Snapshots, seed: int
+    network: "FastNetwork | TorchNetwork",
+    rng: np.random.Generator,
+    betas: Sequence[float],
+    snapshots: Snapshots,
 ) -> dict[str, Array]:
     """Train, and return the read-outs.
 
@@ -90,18 +94,17 @@ def train(
     seeded shuffle, for ties) and ``loss`` (the mean of each epoch). ``early_importance`` and
     ``early_strength`` have a row for each snapshot.
     """
-    rng = np.random.default_rng(seed)
-    network = build_network(X, y, settings, rng)
+    settings, n_features = network.settings, network.n_features
 
     # Above 1, Eq. 4 overflows. Dividing it by beta ** t keeps its order: old terms stay and new ones shrink.
     decay, shrink, gain = np.minimum(betas, 1.0), np.maximum(betas, 1.0), np.ones(len(betas))
-    importance = np.zeros((len(betas), X.shape[1]))
-    early = np.zeros((2, len(snapshots.epochs), X.shape[1]), dtype=np.float32)
+    importance = np.zeros((len(betas), n_features))
+    early = np.zeros((2, len(snapshots.epochs), n_features), dtype=np.float32)
     losses = np.zeros(settings.epochs)
 
     threads = own_threads() if settings.engine == "numba" else nullcontext()
     with threads, np.errstate(over="ignore", invalid="ignore"):  # check_loss reports a divergence
-        for step in steps(network, len(y), rng):
+        for step in steps(network, rng):
             losses[step.epoch - 1] += step.loss * step.share
             _accumulate(importance, decay, gain, step.sensitivity)
             gain /= shrink
@@ -110,7 +113,7 @@ def train(
                 early[:, snapshots.epochs.index(step.epoch)] = seen
     readouts = {"importance": importance, "strength": network.strength(), "loss": losses}
     return readouts | {
-        "lot": rng.permutation(X.shape[1]),
+        "lot": rng.permutation(n_features),
         "early_importance": early[0],
         "early_strength": early[1],
     }

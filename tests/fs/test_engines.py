@@ -6,7 +6,7 @@ import pytest
 from featsift import GradEnFS
 from featsift._scaling import standardize
 from featsift.sparse import batches as tables
-from featsift.sparse.training import build_network, cut_batches
+from featsift.sparse.training import build_network
 
 
 def problem(rows, task):
@@ -43,7 +43,7 @@ def assert_close(actual, expected):
 def test_engines_agree_at_every_step(monkeypatch, task, rows, batch_size, replay, every, regather):
     if regather:
         monkeypatch.setattr(tables, "KEPT_BYTES", 0)
-        monkeypatch.setattr(tables, "_COLUMNS_A_THREAD", 15)
+        monkeypatch.setattr(tables, "_fits", lambda *_: False)
         monkeypatch.setattr("featsift.sparse.links._LINKS_A_THREAD", 50)
     X, y = problem(rows, task)
     params = {"hidden": (40, 30), "epsilon": 5, "batch_size": batch_size, "replay": replay}
@@ -53,8 +53,8 @@ def test_engines_agree_at_every_step(monkeypatch, task, rows, batch_size, replay
     fast, plain = (build_network(X, y, *pair) for pair in zip(settings, draws, strict=True))
     first_links, grown = matrices(fast.layers[0])[0], 0
 
-    batches = cut_batches(np.random.default_rng(2).permutation(rows), settings[0]) * 6
-    for step, batch in enumerate(batches[:12], start=1):
+    for step in range(1, 13):
+        batch = (step - 1) % len(fast.batches)
         for actual, expected in zip(fast.step(batch), plain.step(batch), strict=True):
             assert_close(actual, expected)
         if step % every == 0:
@@ -90,7 +90,7 @@ def test_replay_of_every_step_recovers_dense_adams_first_moment():
         build_network(X, y, GradEnFS(engine=engine, **params)._settings(), np.random.default_rng(0))
         for engine in ("numba", "torch")
     )
-    for batch in np.split(np.arange(100), 5):
+    for batch in range(5):
         fast.step(batch)
         plain.step(batch)
     fast.rewire(np.random.default_rng(0), regrow=True)

@@ -3,13 +3,15 @@ import tracemalloc
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 from torch import nn
 
 from featsift import GradEnFS
 from featsift._networks import draw_seed
 from featsift._scaling import standardize
+from featsift.sparse import batches as tables
 from featsift.sparse.rules import draw_wirings
-from featsift.sparse.training import build_network, cut_batches
+from featsift.sparse.training import build_network, cut_batches, steps
 
 
 @pytest.mark.parametrize("update", ["epoch", "batch"])
@@ -55,7 +57,7 @@ def test_only_the_released_form_is_dense_between_updates(xor, released):
     settings = GradEnFS(hidden=[30], epsilon=2, engine="torch", released=released)._settings()
     rng = np.random.default_rng(0)
     network = build_network(standardize(xor[0], np.float32), xor[1], settings, rng)
-    network.step(np.arange(100))
+    network.step(0)
     assert (network.weights[0].count_nonzero() > 100) == released
     network.rewire(rng, regrow=False)
     assert network.weights[0].count_nonzero() == 70
@@ -73,6 +75,39 @@ def test_only_the_released_form_is_dense_between_updates(xor, released):
 )
 def test_batches_hold_every_row_and_none_alone(rows, params, sizes):
     assert [len(batch) for batch in cut_batches(np.arange(rows), GradEnFS(**params)._settings())] == sizes
+
+
+@pytest.mark.parametrize("engine", ["numba", "torch"])
+def test_every_epoch_has_the_same_shuffled_batches(xor, engine):
+    settings = GradEnFS(hidden=[8], alpha=0, epochs=3, learning_rate=1e-12, engine=engine)._settings()
+    rng = np.random.default_rng(0)
+    network = build_network(standardize(xor[0], np.float32), xor[1], settings, rng)
+    samples = np.concatenate(network.batches).tolist()
+    assert samples != sorted(samples) == list(range(600))
+
+    # The network stands still at this rate, so a step's loss tells which batch it saw.
+    first, *later = np.reshape([step.loss for step in steps(network, rng)], (3, 6))
+    assert np.diff(np.sort(first)).min() > 1e-5
+    np.testing.assert_allclose(later, [first, first], rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
+def test_laying_batches_out_once_changes_no_bit(xor, kind, monkeypatch):
+    X, y = kind(np.where(xor[0] > 2, xor[0], 0)), xor[1]
+    selector = GradEnFS(update="batch", hidden=[30], epsilon=4, epochs=2, batch_size=70, random_state=0)
+    once = selector.fit(X, y).scores_
+    monkeypatch.setattr(tables, "_fits", lambda *_: False)
+    np.testing.assert_array_equal(selector.fit(X, y).scores_, once)
+
+
+@pytest.mark.parametrize(
+    ("density", "batch_size", "once"), [(1, 100, True), (1, 50, True), (1, 10, False), (0.01, 100, False)]
+)
+def test_a_table_is_laid_out_once_unless_that_makes_it_much_larger(density, batch_size, once, monkeypatch):
+    monkeypatch.setattr(tables, "_SMALL_TABLE_BYTES", 0)
+    X = sparse.random_array((200, 300), density=density, format="csr", dtype=np.float32, rng=0)
+    table = tables.Table(X.toarray() if density == 1 else X, np.split(np.arange(200), 200 // batch_size))
+    assert (table[1] is table[1]) == once
 
 
 def test_nothing_of_size_inputs_times_units_is_allocated():

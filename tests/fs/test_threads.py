@@ -21,7 +21,6 @@ from featsift._threads import cut, grant, own_threads, spread
 def test_the_number_of_threads_changes_no_bit(selector, xor, monkeypatch):
     for name, least in {
         "sparse.links._LINKS_A_THREAD": 20,
-        "sparse.batches._COLUMNS_A_THREAD": 5,
         "graph.tape._EDGES_A_THREAD": 100,
         "attention.fast_engine._COLUMNS_A_THREAD": 5,
         "_optimizers._VALUES_A_THREAD": 500,
