@@ -2,6 +2,7 @@
 
 import gzip
 import tarfile
+import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.io import arff, loadmat
+from scipy.io import loadmat
 
+from featsift.datasets._arff import read_arff
 from featsift.datasets._config import Copy, DatasetConfig, DatasetError
 
 Arrays = tuple[NDArray[Any], NDArray[Any]]
@@ -19,6 +21,8 @@ Arrays = tuple[NDArray[Any], NDArray[Any]]
 def _mat(path: Path) -> Arrays:
     """scikit-feature's layout."""
     content = loadmat(path)
+    if not {"X", "Y"} <= content.keys():
+        raise ValueError("it does not hold the variables X and Y")
     return content["X"], content["Y"].ravel()
 
 
@@ -36,6 +40,8 @@ def _cifar(path: Path, member: str | None = None) -> Arrays:
     """A gzipped batch of CIFAR-10, or one ``member`` of the archive: a label byte, then the pixels."""
     if member:
         with tarfile.open(path) as archive:
+            if member not in archive.getnames():
+                raise ValueError(f"the archive has no member {member}")
             content = archive.extractfile(member).read()  # type: ignore[union-attr]
     else:
         content = gzip.decompress(path.read_bytes())
@@ -50,6 +56,9 @@ def _split_off(
 
     A ``drop`` name that this copy lacks is passed over: the check of the shape catches a misspelt one.
     """
+    for name in (target, *categorical):
+        if isinstance(name, str) and name not in frame:
+            raise ValueError(f"it has no column {name!r}")
     labels = frame.pop(frame.columns[target] if isinstance(target, int) else target)
     codes = {name: frame[name].astype("category").cat.codes.replace(-1, np.nan) for name in categorical}
     frame = frame.drop(columns=list(drop), errors="ignore").assign(**codes)
@@ -70,8 +79,9 @@ def _csv(*paths: Path, **options: Any) -> Arrays:
 
 def _arff(path: Path, **columns: Any) -> Arrays:
     opener: Callable = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8") as text:
-        return _split_off(pd.DataFrame(arff.loadarff(text)[0]), **columns)
+    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as text:  # old comments are often Latin-1
+        frame = pd.DataFrame({name: values for name, values, _ in read_arff(text)})
+    return _split_off(frame, **columns)
 
 
 def _sklearn(function: str, zeroed: float = 0, **options: Any) -> Arrays:
@@ -103,7 +113,8 @@ def read(config: DatasetConfig, copy: Copy, paths: list[Path]) -> Arrays:
         X = np.ascontiguousarray(X, dtype=np.result_type(X.dtype, np.float32))
         y = pd.factorize(y, sort=True)[0] if config.task == "classification" else y.astype(np.float64)
     except Exception as error:  # each parser has failures of its own
-        raise DatasetError(f"{where} cannot be read as {copy.format}: {error!r}") from error
+        cause = textwrap.shorten(str(error), 300, placeholder=" ...") or type(error).__name__
+        raise DatasetError(f"{where} cannot be read as {copy.format}: {cause.removesuffix('.')}.") from error
 
     shape = [copy.rows, *config.shape[1:]] if copy.rows else config.shape
     if list(X.shape) != shape:

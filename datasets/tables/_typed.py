@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from featsift.datasets._arff import read_arff
 from featsift.datasets.tables._grids import read_text
 from featsift.datasets.tables._sheet import (
     TEXT,
@@ -53,17 +54,10 @@ def parquet(path: Path, reading: Reading) -> Sheet:
 
 
 def arff(path: Path, reading: Reading) -> Sheet:
-    from arff import loads
-
     text = read_text(path, reading)
     width = text.lower().count("@attribute")
     require_room(str(path), text.count("\n") - width, width)
-    content = loads(text)
-    cells = np.array(content["data"], dtype=object).reshape(-1, len(content["attributes"]))
-    named = zip(content["attributes"], cells.T, strict=True)
-    return _sheet(
-        path, [_column(name, each.tolist(), isinstance(kind, list)) for (name, kind), each in named]
-    )
+    return _sheet(path, [_column(*each) for each in read_arff(text.split("\n"))])
 
 
 def svmlight(path: Path, reading: Reading) -> Sheet:
