@@ -1,5 +1,6 @@
 """Finding a dataset's files in the mirror or the cache, and filling the cache."""
 
+import errno
 import gzip
 import hashlib
 import os
@@ -11,7 +12,8 @@ import platformdirs
 from filelock import FileLock
 
 from featsift.datasets._config import Copy, DatasetConfig, DatasetError, File
-from featsift.datasets._download import download, download_openml
+from featsift.datasets._download import accept, download, partial_path
+from featsift.datasets._openml import download_openml
 from featsift.datasets._readers import read
 
 Found = tuple[Copy, list[Path]]
@@ -40,7 +42,8 @@ def fetch(config: DatasetConfig) -> Found:
         if expected and (actual := _checksum(path, file)) != expected:
             raise DatasetError(
                 f"{path} is damaged, or is another file: its SHA-256 checksum is {actual}, not {expected}."
-                " Replace it, or remove it to have it downloaded."
+                " Replace it, or remove it to have it downloaded.",
+                f"{file.path} is damaged, or is another file.",
             )
     return copy, paths
 
@@ -71,54 +74,77 @@ def _address(file: File) -> str | None:
 
 
 def _download_any(config: DatasetConfig) -> Found:
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    lines = [f"Dataset {config.name} is not on this machine, and could not be downloaded."]
-    with FileLock(cache_folder() / ".lock"):
-        for copy in config.copies:
-            missing = [file for file in copy.files if not _path(file).exists()]
-            try:
-                _download_copy(config, copy, missing)
-                return copy, [_path(file) for file in copy.files]
-            except DatasetError as error:
-                lines.append(f"- {error}")
-                lines.extend(
-                    f"  Save {_address(file) or 'your copy'} as {cache_folder() / file.path}"
-                    for file in missing
-                )
-    lines += ["Any one of these sources will do."] * (len(config.copies) > 1)
-    lines.append("FEATSIFT_MIRROR may name another folder with the same layout.")
-    raise DatasetError("\n".join(lines))
-
-
-def _download_copy(config: DatasetConfig, copy: Copy, missing: list[File]) -> None:
-    """Download beside the cache's files, and move them into place only when all have passed."""
-    paths = {file.path: _path(file) for file in copy.files}
-    partial = {file.path: paths[file.path].with_name("partial-" + paths[file.path].name) for file in missing}
     try:
-        checksums = [_download_file(file, partial[file.path]) for file in missing]
-        if not all(file.sha256 for file in missing):
-            read(config, copy, list((paths | partial).values()))
-        for file, checksum in zip(missing, checksums, strict=True):
-            if not file.sha256:
-                _noted(paths[file.path]).write_text(checksum)
-            partial[file.path].replace(paths[file.path])
-    finally:
-        for path in partial.values():
-            path.unlink(missing_ok=True)
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with FileLock(cache_folder() / ".lock"):
+            return locate(config) or _download_first(config)  # another command may have held the lock
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        raise DatasetError(
+            f"Dataset {config.name} is not on this machine, and the cache {cache_folder()} cannot be written"
+            " to. FEATSIFT_CACHE may name another folder.",
+            "the data could not be downloaded, as the cache cannot be written to.",
+        ) from error
 
 
-def _download_file(file: File, destination: Path) -> str:
-    destination.parent.mkdir(parents=True, exist_ok=True)
+def _download_first(config: DatasetConfig) -> Found:
+    """Try the copies in turn. If none can be had, say why, and how to bring one by hand."""
+    lines, causes = [f"Dataset {config.name} is not on this machine, and could not be downloaded."], []
+    for copy in config.copies:
+        try:
+            _download_copy(config, copy)
+            return copy, [_path(file) for file in copy.files]
+        except DatasetError as error:
+            lines.append(f"- {error}")
+            if any(map(_address, copy.files)):
+                causes.append(error.reason)
+        for file in copy.files:
+            if not (path := _path(file)).exists():
+                if partial_path(path).exists():
+                    lines.append(
+                        f"  The next attempt goes on from {partial_path(path)}, unless you delete it."
+                    )
+                lines.append(f"  Save {_address(file) or 'your copy'} as {path}")
+    if len(config.copies) > 1:
+        lines.append("Any one of these sources will do.")
+    lines.append("FEATSIFT_MIRROR may name another folder with the same layout.")
+    cause = "; ".join(dict.fromkeys(each.removesuffix(".") for each in causes)) or "it has no public address"
+    raise DatasetError("\n".join(lines), f"the data could not be downloaded: {cause}.")
+
+
+def _download_copy(config: DatasetConfig, copy: Copy) -> None:
+    """A file moves into place when it matches the config's checksum, or else when the copy has been read."""
+    unchecked = []
+    for file in copy.files:
+        if not (path := _path(file)).exists():
+            _download_file(file, path)
+            if file.sha256:
+                accept(path)
+            else:
+                unchecked.append(file)
+    if unchecked:
+        paths = [partial_path(_path(file)) if file in unchecked else _path(file) for file in copy.files]
+        read(config, copy, paths)
+    for file in unchecked:
+        path = _path(file)
+        _noted(path).write_text(_checksum(partial_path(path), file))
+        accept(path)
+
+
+def _download_file(file: File, path: Path) -> None:
+    def check(partial: Path) -> str | None:
+        actual = _checksum(partial, file)
+        return None if actual == file.sha256 else f"its SHA-256 checksum is {actual}, not {file.sha256}"
+
     try:
         if file.openml_id:
-            download_openml(file.openml_id, destination, file.path)
+            download_openml(file.openml_id, path, file.path)
+            if file.sha256 and (fault := check(partial_path(path))):
+                raise DatasetError(fault)
         elif file.url:
-            download(file.url, destination, file.path)
+            download(file.url, path, file.path, check if file.sha256 else None)
         else:
             raise DatasetError("it has no public address")
-        checksum = _checksum(destination, file)
-        if file.sha256 not in (None, checksum):
-            raise DatasetError(f"its SHA-256 checksum is {checksum}, not {file.sha256}")
     except DatasetError as error:
-        raise DatasetError(f"{file.path}: {error}.") from error
-    return checksum
+        raise DatasetError(f"{file.path}: {error}.", str(error)) from error

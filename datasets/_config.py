@@ -5,7 +5,11 @@ from typing import Any
 
 
 class DatasetError(Exception):
-    """A dataset cannot be had, or is not what its config says."""
+    """A dataset cannot be had, or is not what its config says. ``reason`` is short enough for a footnote."""
+
+    def __init__(self, message: str, reason: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason or message
 
 
 @dataclass

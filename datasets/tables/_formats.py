@@ -10,7 +10,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from featsift.datasets._cache import cache_folder
-from featsift.datasets._download import download_openml
+from featsift.datasets._config import DatasetError
+from featsift.datasets._download import accept
+from featsift.datasets._openml import download_openml
 from featsift.datasets.tables import _grids, _typed
 from featsift.datasets.tables._sheet import Reading, Sheet, TableError
 
@@ -60,10 +62,9 @@ def _from_openml(number: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(cache_folder() / ".lock"):
         if not path.exists():
-            partial = path.with_name(f"partial-{path.name}")
             try:
-                download_openml(int(number), partial, f"openml:{number}")
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+                download_openml(int(number), path, f"openml:{number}")
+            except DatasetError as error:
+                raise DatasetError(f"openml:{number} could not be downloaded: {error}.") from error
+            accept(path)
     return path

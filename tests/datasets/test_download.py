@@ -1,11 +1,13 @@
+import errno
 import hashlib
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.io import savemat
 
-from featsift.datasets import Copy, DatasetConfig, DatasetError, File, _download, cache_folder, load
+from featsift.datasets import Copy, DatasetConfig, DatasetError, File, _http, cache_folder, load
 from featsift.datasets.tables import Reading, read_sheet
 
 X, Y = np.arange(12, dtype=np.uint8).reshape(4, 3), np.array([[-1], [1], [1], [-1]])
@@ -65,24 +67,25 @@ def test_the_mirror_is_tried_before_any_download(server, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("cut", "cut off"), ("silent", "silent for 0.5 s"), ("wrong", "checksum is"), ("gone", "answered 404")],
+    [("cut", "cut off"), ("silent", "silent for 0.1 s"), ("wrong", "checksum is"), ("gone", "answered 404")],
 )
-def test_a_failed_download_names_the_cause_and_leaves_nothing(server, monkeypatch, fault, cause):
+def test_a_failed_download_names_the_cause_and_leaves_nothing_in_place(server, monkeypatch, fault, cause):
     body = mat()
     config = toy(served(server, body))
     server.faults["/toy.mat"] = fault
     if fault == "silent":
-        monkeypatch.setattr(_download, "TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr(_http, "TIMEOUT_SECONDS", 0.1)
     elif fault == "wrong":
         server.files["/toy.mat"] = mat(X + 1)
     elif fault == "gone":
         server.files.clear()
     with pytest.raises(DatasetError, match=cause):
         load(config)
-    assert cached() == []
+    assert cached() == (["partial-toy.mat", "partial-toy.mat.json"] if fault == "cut" else [])
 
     server.faults, server.files = {}, {"/toy.mat": body}
     assert_is_toy(load(config))
+    assert cached() == ["toy.mat"]
 
 
 def test_offline_says_what_to_save_and_where(server):
@@ -110,13 +113,49 @@ def test_a_cached_file_that_changes_is_refused_and_kept(server, checked):
 
 @pytest.mark.parametrize(
     ("body", "cause"),
-    [(mat(X[:, :2]), "has the shape"), (b"<html>", "cannot be read")],
-    ids=["shape", "html"],
+    [(mat(X[:, :2]), "has the shape"), (b"no matrix", "cannot be read")],
+    ids=["shape", "format"],
 )
-def test_without_a_checksum_the_content_is_checked(server, body, cause):
-    with pytest.raises(DatasetError, match=cause):
-        load(toy(served(server, body, checked=False)))
-    assert cached() == []
+def test_without_a_checksum_the_content_is_checked_and_kept_aside(server, body, cause):
+    config, partial = toy(served(server, body, checked=False)), cache_folder() / "set/partial-toy.mat"
+    with pytest.raises(DatasetError, match=cause) as caught:
+        load(config)
+    assert "toy.mat" not in cached()
+    assert partial.read_bytes() == body and str(partial) in str(caught.value)
+
+    server.files["/toy.mat"] = mat()
+    assert_is_toy(load(config))
+    assert cached() == ["toy.mat", "toy.mat.sha256"]
+
+
+def test_a_web_page_is_not_taken_for_the_file(server):
+    with pytest.raises(DatasetError, match="sent a web page") as caught:
+        load(toy(served(server, b"<html>", checked=False)))
+    assert cached() == [] and "<" not in str(caught.value)
+
+
+def test_the_files_that_arrived_are_not_asked_for_again(server):
+    halves = {"/a.csv": b"0,1,2,a\n3,4,5,b\n", "/b.csv": b"6,7,8,b\n9,10,11,a\n"}
+    files = [
+        File(name[1:], server.url + name, sha256=hashlib.sha256(body).hexdigest())
+        for name, body in halves.items()
+    ]
+    config = toy(Copy("csv", files, {"header": None}))
+    server.files, server.faults = halves, {"/b.csv": [404]}
+    with pytest.raises(DatasetError) as caught:
+        load(config)
+    assert "a.csv" not in str(caught.value)
+    assert_is_toy(load(config))
+    assert server.asked == ["/a.csv", "/b.csv", "/b.csv"]
+
+
+def test_a_cache_that_cannot_be_written_to_fails_only_the_dataset(server, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    with pytest.raises(DatasetError, match="cannot be written to"):
+        load(toy(served(server, mat())))
 
 
 def test_the_next_copy_stands_in_and_has_the_same_digest(server):
@@ -133,7 +172,6 @@ def from_openml(server, tmp_path, monkeypatch):
     import openml
 
     monkeypatch.setattr(openml.config, "server", f"{server.url}/api/v1/xml")
-    openml.config.set_root_cache_directory(tmp_path / "openml")
     fields = {
         "id": 7,
         "name": "toy",
@@ -161,11 +199,11 @@ def test_openml_by_id(server, from_openml):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("silent", "OpenML is out of reach"), ("wrong", "MD5 checksum"), ("gone", "OpenML answered")],
+    [("silent", "silent for 0.1 s"), ("wrong", "MD5 checksum"), ("gone", "answered 404")],
 )
 def test_openml_failures(server, from_openml, monkeypatch, fault, cause):
     if fault == "silent":
-        monkeypatch.setattr(_download, "TIMEOUT_SECONDS", 0.5)
+        monkeypatch.setattr(_http, "TIMEOUT_SECONDS", 0.1)
         server.faults["/api/v1/xml/data/7"] = fault
     elif fault == "wrong":
         server.files["/toy.arff"] = ARFF.replace(b"11", b"12")
@@ -175,6 +213,58 @@ def test_openml_failures(server, from_openml, monkeypatch, fault, cause):
         load(from_openml)
     assert "https://www.openml.org/d/7" in str(caught.value)
     assert cached() == []
+
+
+def openml_error(code, message):
+    fields = f"<oml:code>{code}</oml:code><oml:message>{message}</oml:message>"
+    return 412, {}, f'<oml:error xmlns:oml="http://openml.org/openml">{fields}</oml:error>'.encode()
+
+
+BUSY = [
+    (openml_error(107, "Database connection error."), "OpenML is overloaded"),
+    ((503, {}, b"<html><body><h1>Down</h1></body></html>"), "answered 503"),
+    ((504, {}, b"<html><body><hr>Gateway</body></html>"), "answered 504"),
+    ((200, {}, b"<html><body>A Database Error Occurred</body></html>"), "something other than"),
+    ("cut", "cut off"),
+]
+
+
+@pytest.mark.parametrize(("answer", "cause"), BUSY, ids=[cause for _, cause in BUSY])
+def test_a_busy_openml_is_asked_again_and_at_last_named(server, from_openml, answer, cause):
+    server.faults["/api/v1/xml/data/7"] = answer
+    with pytest.raises(DatasetError, match=cause) as caught:
+        load(from_openml)
+    assert "<" not in str(caught.value) and cause in caught.value.reason
+    assert len(server.asked) == 1 + _http.RETRIES
+
+    _http._hosts.clear()
+    server.faults = {"/api/v1/xml/data/7": [answer] * 2, "/toy.arff": [504]}
+    assert_is_toy(load(from_openml))
+
+
+def test_an_unknown_dataset_is_asked_for_once(server, from_openml):
+    server.faults["/api/v1/xml/data/7"] = openml_error(111, "Unknown dataset")
+    with pytest.raises(DatasetError, match=r"openml:7 .* OpenML answered: Unknown dataset \(code 111\)"):
+        read_sheet("openml:7", Reading())
+    assert len(server.asked) == 1
+
+
+def test_a_file_that_openml_has_moved_is_found(server, from_openml):
+    server.files["/moved.arff"] = server.files.pop("/toy.arff")
+    with pytest.raises(DatasetError, match="answered 404"):
+        load(from_openml)
+    description = server.files["/api/v1/xml/data/7"]
+    server.files["/api/v1/xml/data/7"] = description.replace(b"toy.arff", b"moved.arff")
+    assert_is_toy(load(from_openml))
+
+
+def test_a_download_that_we_fail_to_read_is_not_made_again(server, from_openml):
+    from_openml.copies[0].options["target"] = "misspelt"
+    with pytest.raises(DatasetError, match="it has no column 'misspelt'"):
+        load(from_openml)
+    from_openml.copies[0].options["target"] = "class"
+    assert_is_toy(load(from_openml))
+    assert server.asked.count("/toy.arff") == 1
 
 
 def test_a_users_table_comes_from_openml_once(server, from_openml):
