@@ -23,10 +23,11 @@ from featsift.experiments.tracking import Tracker, explain
 
 @dataclass
 class Outcome:
-    """The runs that have a selection, and a line for each failure."""
+    """The runs that have a selection, a line for each failure, and the plan's ``unavailable`` datasets."""
 
     results: list[tuple[Run, Entry]] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    unavailable: dict[str, str] = field(default_factory=dict)
 
 
 def summarize(plan: Plan) -> str:
@@ -55,6 +56,7 @@ def perform(
     )
     collector.scorer.check({run.dataset.task for run in runs})
     plan = make_plan(runs, store)
+    collector.outcome = Outcome(failures=plan.failures, unavailable=plan.unavailable)
     say(summarize(plan))
     listings = write_listings(plan, store) if listed else [{}] * len(plan.runs)
     store.damaged.clear()

@@ -32,7 +32,7 @@ def main(args: Namespace) -> int:
     outcome = perform(runs, home(), launcher_of(args), track=not args.no_tracking)
     entries = {identity(entry): entry for _, entry in outcome.results}
     try:
-        show(Exhibit(grid, lambda run: entries.get(run_identity(run)), record, borrowed))
+        show(Exhibit(grid, lambda run: entries.get(run_identity(run)), record, borrowed, outcome.unavailable))
     except UsageError:
         if not outcome.failures:  # or else they are why nothing can be drawn
             raise

@@ -54,7 +54,10 @@ def main(args: Namespace) -> int:
         return dry_run(runs)
     outcome = do(sweep, runs, listed=not search)
     if search:  # only the winners join the study, so that no other trial's test score is ever shown
-        trials, outcome = outcome, do(sweep, search.winners(outcome.results))
+        winners = [
+            run for run in search.winners(outcome.results) if run.dataset.name not in outcome.unavailable
+        ]
+        trials, outcome = outcome, do(sweep, winners)
         outcome.failures = list(dict.fromkeys(trials.failures + outcome.failures))
     if not (scores := score_frame(outcome.results)).empty:
         print(format_scores(scores))

@@ -29,7 +29,7 @@ def dry_run(runs: list[Run]) -> int:
     for job in plan.jobs.values():
         print(job.label)
     print(summarize(plan))
-    return 0
+    return conclude(Outcome(failures=plan.failures))
 
 
 def conclude(outcome: Outcome, tracked: bool = True) -> int:
