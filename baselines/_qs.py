@@ -24,7 +24,7 @@ class QS(SparseNetworkSelector):
     for both.
     """
 
-    __init__ = partialmethod(SparseNetworkSelector.__init__, learning_rate=0.02)  # type: ignore[assignment]
+    __init__ = partialmethod(SparseNetworkSelector.__init__, learning_rate=0.02)
 
     def _read(self, readouts: Readouts) -> Ranking:
         early = self._early(readouts, "strength")
