@@ -147,12 +147,14 @@ def test_held_out_cells_are_never_edges_and_each_step_drops_fresh_ones():
 
 @pytest.mark.parametrize("encoder", ["g2sat", "egcn", "igrm"])
 def test_engines_train_alike(encoder):
-    X = graph(30, 6).cells
+    # A cell follows from its sample and its feature, so the error on held-out cells must fall.
+    X = (0.2 * np.random.default_rng(100).random((200, 1)) + np.linspace(0, 0.8, 6)).astype(np.float32)
+    training = plan(pretrain_steps=60, batch_rows=20)
     fast, plain = (
-        plan().run(kind(Network(6, encoder, 3, seed=0)), X, np.random.default_rng(0))
+        training.run(kind(Network(6, encoder, 3, seed=0)), X, np.random.default_rng(0))
         for kind in (FastEngine, GeometricEngine)
     )
-    assert np.ptp(fast) > 0.1 * fast[0]
+    assert fast[-1] < 0.9 * fast[0]
     np.testing.assert_allclose(fast, plain, rtol=1e-2)
 
 
