@@ -18,6 +18,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from featsift._pretrained import PretrainedSelector
 from featsift.experiments.catalog import Catalog
 from featsift.experiments.methods import Method
 from featsift.experiments.own.contract import CHECKS
@@ -26,10 +27,15 @@ from featsift.experiments.tuning import settings
 CATALOG = Catalog()
 METHODS = {name: Method.from_config(CATALOG.load("method", name, dict)) for name in CATALOG.options["method"]}
 REFERENCES = {"random", "all_features"}
-# Three use no label. The attention of single rows is too noisy to find a weak signal from every start.
-BLIND = REFERENCES | {"frufs", "aefs", "gfs_no_batch_released", "gfs_no_batch", "sans"}
-# A-SFS needs longer to keep every independent column.
-MORE = {"asfs": {"pretrain_steps": 1500, "pretrain_rate": 0.003}}
+# These use no label.
+BLIND = REFERENCES | {"frufs", "aefs", "gfs_no_batch_released"}
+# The long fits of an ablation and of the authors' dense training. Both find the signal in shorter ones below.
+NOT_RUN_AT_DEFAULTS = BLIND | {"gfs_no_batch", "gradenfs_released"}
+# A-SFS needs longer to keep every independent column. Without batch attention, a step has one sample.
+MORE = {
+    "asfs": {"pretrain_steps": 1500, "pretrain_rate": 0.003},
+    "gfs_no_batch": {"pretrain_steps": 1000, "steps": 10000, "learning_rate": 0.002},
+}
 SMALL = {"hidden": (16,), "epsilon": 3, "epochs": 3, "multiplier": 3, "dense_epochs": 5, "stage_epochs": 2}
 ENOUGH = {"epochs": 60, "learning_rate": 0.01, "multiplier": 1.3, "dense_epochs": 60, "stage_epochs": 10}
 SMALL |= {
@@ -101,8 +107,24 @@ def test_finds_the_signal_whatever_the_units(name, data):
     assert set(small(name, **ENOUGH | MORE.get(name, {})).fit(rescaled, y).order_[:2]) == {2, 7}
 
 
-@pytest.mark.parametrize("name", sorted(BLIND))
-def test_units_change_nothing_for_the_rest_either(name, data):
+@pytest.mark.parametrize("name", sorted(METHODS.keys() - NOT_RUN_AT_DEFAULTS))
+def test_the_defaults_find_three_planted_features_in_each_task(name):
+    rng = np.random.default_rng(1)
+    X = rng.standard_normal((400, 25))
+    signal = X[:, [4, 11, 19]] @ [1, -1, 1] + 0.3 * rng.standard_normal(400)
+    method, pretraining = METHODS[name], None
+    for task in method.tags.tasks:
+        selector, y = method.build(3, task, seed=0), signal if task == "regression" else signal > 0
+        if isinstance(selector, PretrainedSelector):  # one pretraining serves both tasks
+            pretraining = pretraining or selector.pretrain(X)
+            selector.fit_from(X, y, pretraining)
+        else:
+            selector.fit(X, y)
+        assert set(selector.order_[:3]) == {4, 11, 19}, task
+
+
+@pytest.mark.parametrize("name", sorted(BLIND | {"gfs_no_batch", "sans"}))
+def test_units_change_no_score(name, data):
     X, y = data[0], data[0][:, 2]
     rescaled = small(name).fit(X * 2.0 ** np.arange(-20, 25, 5), 1024 * y)
     np.testing.assert_array_equal(rescaled.scores_, small(name).fit(X, y).scores_)
@@ -111,7 +133,7 @@ def test_units_change_nothing_for_the_rest_either(name, data):
 @pytest.mark.parametrize("name", sorted(METHODS.keys() - BLIND))
 def test_regression_works_or_is_refused(name, data):
     X, _ = data
-    selector, y = small(name, **ENOUGH), 1e6 * (X[:, 2] + X[:, 7]) + 1e9
+    selector, y = small(name, **ENOUGH | MORE.get(name, {})), 1e6 * (X[:, 2] + X[:, 7]) + 1e9
     if "regression" in get_tags(selector).tasks:
         assert set(selector.fit(X, y).order_[:2]) == {2, 7}
         assert selector.task_ == "regression"

@@ -1,7 +1,9 @@
 """The evidence that docs/gradenfs.md gives about the paper's classical rows."""
 
+from pathlib import Path
+
+import numpy as np
 import pytest
-from scipy.io import loadmat
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
@@ -18,9 +20,9 @@ from featsift.baselines import CMIM, ICAP, RFS, Fisher
     ],
     ids=["fisher", "cmim", "icap", "rfs"],
 )
-def test_mirrored_indices_give_the_published_madelon_cell(shared, selector, published):
-    content = loadmat(shared("data/scikit-feature/madelon.mat"))
-    X, y = content["X"].astype(float), content["Y"].ravel()
+def test_mirrored_indices_give_the_published_madelon_cell(selector, published):
+    content = np.load(Path(__file__).with_name("fixtures") / "madelon.npz")
+    X, y = content["X"].astype(float), content["y"]
     train, test = scale(X[:2000])[:1800], scale(X[2000:])  # as the authors' loader does
     mirrored = 499 - selector.fit(train, y[:1800]).order_[:20]
     accuracy = SVC().fit(train[:, mirrored], y[:1800]).score(test[:, mirrored], y[2000:])

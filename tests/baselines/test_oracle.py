@@ -2,14 +2,15 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.io import loadmat
 from sklearn.datasets import load_breast_cancer, load_digits
 
 from featsift.baselines import CMIM, ICAP, JMI, MIM, RFS, Fisher
 
+FIXTURES = Path(__file__).with_name("fixtures")
 INPUTS = {
     "digits": (load_digits, np.s_[:], np.s_[:]),
     "digits_300": (load_digits, np.s_[:300], np.s_[:]),
@@ -21,16 +22,16 @@ INPUTS = {
 
 
 @pytest.fixture
-def oracle(shared):
+def oracle():
     def case(name, method):
-        cases = json.loads(shared("oracles/scikit-feature.json").read_text())["cases"]
+        cases = json.loads((FIXTURES / "scikit-feature.json").read_text())["cases"]
         found = next(each for each in cases if each["name"] == name)
         source, rows, columns = INPUTS[name]
         if callable(source):
             X, y = source(return_X_y=True)
         else:
-            content = loadmat(shared(f"data/scikit-feature/{source}.mat"))
-            X, y = content["X"], content["Y"].ravel()
+            content = np.load(FIXTURES / f"{source}.npz")
+            X, y = content["X"], content["y"]
         X, y = X[rows, columns], y[rows]
         assert hashlib.sha256(X.astype("<f8").tobytes()).hexdigest() == found["X_sha256"]
         return X, y, found["results"][method]

@@ -34,7 +34,11 @@ def work(home):
 
 
 def test_read_outs_share_one_training(sweep, work):
-    assert work(sweep("method=gradenfs_epoch,qs", *TINY)) == {"training": 1, "selection": 2, "evaluation": 2}
+    assert work(sweep("method=gradenfs_epoch,qs", "method.learning_rate=0.001", *TINY)) == {
+        "training": 1,
+        "selection": 2,
+        "evaluation": 2,
+    }
     assert work(sweep("method.beta=0.5,1", *TINY)) == {"selection": 2, "evaluation": 2}
     assert work(sweep("method.alpha=0.5", *TINY))["training"] == 1
 
