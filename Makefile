@@ -7,7 +7,7 @@ ifneq ($(wildcard ../shared/data),)
 export FEATSIFT_MIRROR ?= $(abspath ../shared/data)
 endif
 
-.PHONY: demo test lint bench ui results figures reproduce-table2 reproduce-all requirements
+.PHONY: demo test lint bench ui results figures verify reproduce-table2 reproduce-all requirements
 
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
@@ -49,6 +49,9 @@ reproduce-gfs-%: $(READY)
 
 results: $(READY)
 	$(BIN)/python scripts/results.py $(ARGS)
+
+verify: $(READY)
+	$(BIN)/python scripts/verify.py $(ARGS)
 
 figures: $(READY)
 	$(BIN)/python scripts/results.py --draw-only

@@ -29,6 +29,7 @@ class Fisher(Selector):
 
     _tasks = ("classification",)
     _takes_sparse = True
+    _portable = True
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         X = standardize_sparse(X) if issparse(X) else standardize(X)

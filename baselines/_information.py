@@ -100,6 +100,7 @@ class GreedyFilter(InformationFilter):
     """
 
     _yields = "prefix"
+    _portable = True
 
     @abstractmethod
     def _criteria(self, relevance: Array, conditionals: Iterator[Array]) -> Iterator[Array]:

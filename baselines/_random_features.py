@@ -19,6 +19,7 @@ class RandomFeatures(Selector):
     random_state : int, RandomState or None, default=None
     """
 
+    _portable = True
     _parameter_constraints = {**Selector._parameter_constraints, "random_state": SEED}
 
     def __init__(self, k: int = 10, *, task: str = "auto", random_state: Any = None) -> None:

@@ -32,12 +32,13 @@ class SelectorTags(Tags):
     ``yields`` is ``"order"`` when one fit orders every column whatever ``k`` is, ``"prefix"`` when a fit
     with a larger ``k`` extends the order of a smaller one, ``"subset"`` when each ``k`` needs a fit of its
     own, and ``"all"`` when ``k`` plays no part. Unless ``learning`` is ``"supervised"``, unlabelled rows
-    count.
+    count. A ``portable`` selector gives the same ranking on every processor with fused multiply-add.
     """
 
     tasks: tuple[Task, ...] = ("classification", "regression")
     yields: Yield = "order"
     learning: Learning = "supervised"
+    portable: bool = False
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -68,6 +69,7 @@ class Selector(SelectorMixin, BaseEstimator):
     _tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     _yields: ClassVar[Yield] = "order"
     _learning: ClassVar[Learning] = "supervised"
+    _portable: ClassVar[bool] = False
     #: Whether ``_rank`` also takes a ``scipy.sparse.csc_array``, which then has no repeated or zero entry.
     _takes_sparse: ClassVar[bool] = False
 
@@ -191,6 +193,7 @@ class Selector(SelectorMixin, BaseEstimator):
         inherited = super().__sklearn_tags__()
         tags = SelectorTags(**{field.name: getattr(inherited, field.name) for field in fields(inherited)})
         tags.tasks, tags.yields, tags.learning = self._tasks, self._yields, self._learning
+        tags.portable = self._portable
         tags.input_tags.sparse = self._takes_sparse
         tags.target_tags.required = self._learning != "unsupervised"
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]

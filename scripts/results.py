@@ -14,17 +14,19 @@ from featsift.experiments.home import home
 from featsift.experiments.progress import say
 from featsift.experiments.record import Record
 from featsift.experiments.recording import complete
+from featsift.experiments.runs import Run
+from featsift.experiments.verification import default_runs
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
 
 
-def compute(grids: list[Grid], record: Record, jobs: int | None) -> list[str]:
+def compute(work: dict[str, list[Run]], record: Record, jobs: int | None) -> list[str]:
     commit = subprocess.check_output(["git", "describe", "--always", "--dirty"], cwd=ROOT, text=True).strip()
     failures = []
-    for grid in grids:
-        say(grid.name)
-        failures += complete(record, grid.runs(), home(), jobs, commit)
+    for name, runs in work.items():
+        say(name)
+        failures += complete(record, runs, home(), jobs, commit)
     return failures
 
 
@@ -52,9 +54,11 @@ def main() -> int:
 
     grids, record, failures = {name: Grid(catalog, name) for name in names}, Record(RESULTS), []
     if not args.draw_only:
-        failures = compute([grids[name] for name in args.exhibits or names], record, args.jobs)
+        work = {"Every method at its defaults": default_runs(catalog)}
+        work |= {name: grids[name].runs() for name in args.exhibits or names}
+        failures = compute(work, record, args.jobs)
         if not (failures or args.exhibits):
-            record.keep_only(run for grid in grids.values() for run in grid.runs())
+            record.keep_only(run for runs in work.values() for run in runs)
     draw(grids, record)
     return 1 if failures else 0
 

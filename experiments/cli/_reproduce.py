@@ -7,6 +7,7 @@ from featsift.experiments.cli._show import show
 from featsift.experiments.cli._work import conclude, dry_run, launcher_of
 from featsift.experiments.entries import identity, run_identity
 from featsift.experiments.errors import UsageError
+from featsift.experiments.exhibits.agreement import agreement
 from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
@@ -20,9 +21,8 @@ from featsift.experiments.store import Store
 def main(args: Namespace) -> int:
     catalog = Catalog(args.config_dir)
     grid = Grid(catalog, args.exhibit, args.budget, args.methods, args.datasets, args.seeds, args.device)
-    record, borrowed = None, set()
+    record, borrowed = Record(shipped_results()), set()
     if args.from_record:
-        record = Record(shipped_results())
         borrowed = borrowable(grid.cells, record, stored_entries(grid.cells, Store(home())))
         say(f"Cells taken from the committed record: {len(borrowed)} of {len(grid.cells)}.")
     runs = grid.runs([cell for cell in grid.cells if cell not in borrowed])
@@ -32,8 +32,14 @@ def main(args: Namespace) -> int:
     outcome = perform(runs, home(), launcher_of(args), track=not args.no_tracking)
     entries = {identity(entry): entry for _, entry in outcome.results}
     try:
-        show(Exhibit(grid, lambda run: entries.get(run_identity(run)), record, borrowed, outcome.unavailable))
+        exhibit = Exhibit(
+            grid, lambda run: entries.get(run_identity(run)), record, borrowed, outcome.unavailable
+        )
+        show(exhibit)
     except UsageError:
         if not outcome.failures:  # or else they are why nothing can be drawn
             raise
-    return conclude(outcome, not args.no_tracking)
+        return conclude(outcome, not args.no_tracking)
+    status = conclude(outcome, not args.no_tracking)
+    say(agreement(exhibit, record, borrowed))
+    return status

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from featsift._base import Array, Readouts, StagedSelector
+from featsift._base import Array, Readouts, SelectorTags, StagedSelector
 from featsift._networks import check_at_epoch, check_hidden, draw_seed, torch_device
 from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
 from featsift._scaling import standardize, standardize_sparse
@@ -89,6 +89,11 @@ class SparseNetworkSelector(StagedSelector):
             if self.engine != "torch":
                 raise ValueError(f"device={self.device!r} needs engine='torch'.")
             torch_device(self.device)
+
+    def __sklearn_tags__(self) -> SelectorTags:
+        tags = super().__sklearn_tags__()
+        tags.portable = self.engine == "numba"
+        return tags
 
     def _settings(self) -> Settings:
         replay = DEFAULT_REPLAY[self.update] if self.replay is None else self.replay

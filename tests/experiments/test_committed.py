@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from featsift.experiments.catalog import Catalog
-from featsift.experiments.claims.page import is_recorded, pages
+from featsift.experiments.claims.page import count_due, pages
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.output import texts
 from featsift.experiments.exhibits.results import Exhibit
@@ -26,15 +26,19 @@ def exhibits():
 def test_an_exhibits_files(name, exhibits):
     exhibit = exhibits[name]
     files = {path.suffix[1:]: path for path in RESULTS.glob(f"{name}.*")}
-    expected = texts(exhibit) if is_recorded(exhibit) else {}
-    pictures = {"pdf", "png"} if expected and exhibit.config.kind != "table" else set()
+    if count_due(exhibit):  # its files stay as they were last drawn, and the page must say so
+        section = (RESULTS / "README.md").read_text(encoding="utf-8").split(f"### {name}\n")[1]
+        assert "**Due:**" in section.split("\n### ")[0]
+        return
+    expected = texts(exhibit)
+    pictures = {"pdf", "png"} if exhibit.config.kind != "table" else set()
     assert files.keys() == expected.keys() | pictures
     for suffix, text in expected.items():
         assert files[suffix].read_text(encoding="utf-8") == text
 
 
 def test_the_verdicts(exhibits):
-    for name, text in pages(exhibits).items():
+    for name, text in pages(exhibits, RESULTS).items():
         assert (RESULTS / name).read_text(encoding="utf-8") == text
 
 
