@@ -1,6 +1,7 @@
 """LassoNet."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from numbers import Real
 from typing import Any
 
@@ -10,14 +11,15 @@ from featsift._base import Array, Selector
 from featsift._networks import check_hidden, check_loss, torch_device, training
 from featsift._params import COUNT, POSITIVE, SEED, Interval
 from featsift._ranking import Ranking
+from featsift._threads import own_threads
 from featsift.baselines._dense import Problem
 from featsift.baselines._lassonet_fast import FastNetwork
+from featsift.baselines._lassonet_products import WIDE_REGISTERS
+from featsift.baselines._lassonet_start import first_penalty
 from featsift.baselines._lassonet_torch import TorchNetwork
 
 # The rest of the lassonet package's defaults.
 _DENSE_PATIENCE, _STAGE_PATIENCE, _PROGRESS = 100, 10, 0.99
-# The first penalty would take this many steps to remove the strongest input, were there no loss to resist it.
-_STEPS_AT_FIRST_PENALTY = 100_000
 
 
 class LassoNet(Selector):
@@ -54,10 +56,19 @@ class LassoNet(Selector):
 
     Notes
     -----
-    Departures: inputs that vanish in one stage are ordered by their skip weights at the stage before, where
-    the package leaves them tied; and the first penalty comes from a formula, where the package searches.
+    There are two departures from the package.
+
+    - Features that vanish in one stage are ordered by their skip weights at the stage before, where the
+      package leaves them tied.
+    - With full batches on the CPU, a vanished feature that is far from coming back is left out of the
+      products, and checked every tenth step. It can therefore come back up to nine steps late, or miss a
+      return shorter than that.
+
+    With many classes and correlated features, the last to vanish are much alike, and can predict worse than
+    random features do. The package picks the same ones.
     """
 
+    revision = 2
     _parameter_constraints = {
         **Selector._parameter_constraints,
         "hidden": [list, tuple],
@@ -106,8 +117,7 @@ class LassoNet(Selector):
         """Train stage by stage, yielding each penalty, from 0, until no input is left."""
         self._settle(network, 0.0, self.dense_epochs, _DENSE_PATIENCE)
         yield 0
-        mass = network.norms() + self.M * network.masses()
-        penalty = float(mass.max()) / (self.learning_rate * _STEPS_AT_FIRST_PENALTY)
+        penalty = first_penalty(*network.input_weights(), float(self.M), self.learning_rate)
         network.switch_to_sgd()
         while network.norms().any():
             self._settle(network, penalty, self.stage_epochs, _STAGE_PATIENCE)
@@ -138,7 +148,8 @@ class LassoNet(Selector):
         network = FastNetwork(plain, X) if self.device == "cpu" else plain
         vanished_at, last_norms = np.zeros((2, X.shape[1]))
         alive, penalties = np.ones(X.shape[1], dtype=bool), []
-        with training(), np.errstate(over="ignore", invalid="ignore"):  # check_loss reports those
+        threads = own_threads() if self.device == "cpu" and WIDE_REGISTERS else nullcontext()
+        with training(), threads, np.errstate(over="ignore", invalid="ignore"):  # check_loss reports those
             for penalty in self._path(network):
                 norms = network.norms()
                 penalties.append(penalty)

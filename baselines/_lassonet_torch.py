@@ -1,6 +1,7 @@
 """LassoNet's network in plain torch. It runs on a GPU, and the CPU's version is tested against it."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import torch
 from torch import Tensor
@@ -53,7 +54,7 @@ class TorchNetwork:
         self.parameters = [self.skip, *(tensor for layer in self.layers for tensor in layer)]
         self.optimizer: torch.optim.Optimizer = torch.optim.Adam(self.parameters, rate, fused=True)
         rows = problem.shuffled(len(problem.X))
-        self.held, self.rest = rows.tensor_split([max(1, len(rows) // 10)])
+        self.held, self.rest = rows.tensor_split([ceil(len(rows) / 10)])
 
     def switch_to_sgd(self) -> None:
         self.optimizer = torch.optim.SGD(self.parameters, self.rate, momentum=MOMENTUM)
@@ -62,15 +63,17 @@ class TorchNetwork:
         """Of each input's skip weights."""
         return self.skip.detach().norm(dim=1).cpu().numpy()
 
-    def masses(self) -> Array:
-        """Each input's summed absolute weights in the first layer."""
-        return self.first.detach().abs().sum(dim=1).cpu().numpy()
+    def input_weights(self) -> tuple[Array, Array]:
+        """The skip layer and the first layer, with a row for each input."""
+        return self.skip.detach().cpu().numpy(), self.first.detach().cpu().numpy()
 
     def batches(self) -> Iterator[Tensor]:
+        """Samples too few for a last batch sit the epoch out."""
         if self.batch_size is None:
             yield self.rest
         else:
-            yield from self.rest[self.problem.shuffled(len(self.rest))].split(self.batch_size)
+            batches = self.rest[self.problem.shuffled(len(self.rest))].split(self.batch_size)
+            yield from (batch for batch in batches if len(batch) == len(batches[0]))
 
     def train_epoch(self, penalty: float) -> None:
         for rows in self.batches():
