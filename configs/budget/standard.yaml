@@ -9,13 +9,11 @@ cuts:
   - methods: [stg]
     datasets: [mnist]
     params: {epochs: 4}
-  # The paper's path has ten times the width, and five times the stages.
-  - methods: [lassonet]
-    params: {hidden: [100], multiplier: 1.1}
-  # On MNIST, mini-batches keep the steps of a stage without as many passes over the rows.
+  # The paper's path has ten times the width, and five times the stages. Mini-batches keep the steps of a
+  # stage without as many passes over the samples.
   - methods: [lassonet]
     datasets: [mnist]
-    params: {batch_size: 2000, dense_epochs: 10, stage_epochs: 1}
+    params: {hidden: [100], multiplier: 1.1, batch_size: 2000, dense_epochs: 10, stage_epochs: 1}
   # G-FS's own defaults. The paper's pretraining took six GPU hours on MNIST.
   - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
     params: {batch_rows: 64, batch_columns: 64, init: identity,
