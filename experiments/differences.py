@@ -58,6 +58,8 @@ def _change_of_environment(made_on: dict[str, Any] | None, portable: bool) -> st
     fused = not any(name.endswith(NO_FMA) for name in (then, here["processor"]))
     if then != here["processor"] and not (portable and fused):
         return f"it depends on the processor, and was recorded on {then}, not {here['processor']}"
+    if made_on["blas"] != here["blas"] and not portable:
+        return f"it was recorded with BLAS's {made_on['blas']} kernels, not {here['blas']}"
     for name, version in made_on["versions"].items():
         matters = name in CORE_LIBRARIES if portable else name != "featsift"
         if matters and version != here["versions"].get(name):

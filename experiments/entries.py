@@ -71,7 +71,7 @@ def read_results(
         "data_note": selection["data_note"],
         "seconds": round(selection["seconds"] + selection.get("training_seconds", 0), 3),
         **shared,
-        "environment": {name: selection.get(name) for name in ("processor", "versions")},
+        "environment": {name: selection.get(name) for name in ("processor", "blas", "versions")},
         "evaluations": evaluations,
         "order": order.tolist(),
     } | ({"names": arrays["names"][order].tolist()} if "names" in arrays else {})

@@ -6,16 +6,20 @@ from featsift import GradEnFS
 from featsift.baselines import QS, STG, LassoNet
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_qs_finds_an_interaction(xor, seed):
-    selector = QS(k=2, hidden=[100], epsilon=5, learning_rate=0.01, epochs=60, random_state=seed).fit(*xor)
-    _, second, third = selector.scores_[selector.order_[:3]]
-    assert set(selector.order_[:2]) == {3, 11}
-    assert second > 1.3 * third  # batch norm narrows the gap, which is about 3 times without it
+def test_qs_finds_an_interaction(xor):
+    margins = []
+    for seed in range(10):
+        selector = QS(k=2, hidden=[100], epsilon=5, learning_rate=0.01, epochs=60, random_state=seed).fit(
+            *xor
+        )
+        _, second, third = selector.scores_[selector.order_[:3]]
+        assert set(selector.order_[:2]) == {3, 11}
+        margins.append(second / third)
+    assert np.median(margins) > 1.5  # batch norm narrows the gap, which is about 3 times without it
 
 
 def test_qs_reads_the_network_that_gradenfs_trains(xor):
-    params = {"hidden": [20], "epsilon": 3, "epochs": 3, "random_state": 0}
+    params = {"hidden": [20], "epsilon": 3, "epochs": 3, "learning_rate": 0.001, "random_state": 0}
     assert QS(**params).training_spec() == GradEnFS(beta=0.5, **params).training_spec()
     shared = QS(**params).fit_from(*xor, GradEnFS(beta=0.5, **params).train(*xor))
     np.testing.assert_array_equal(shared.scores_, QS(**params).fit(*xor).scores_)
