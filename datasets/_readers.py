@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.io import loadmat
+from threadpoolctl import threadpool_limits
 
 from featsift.datasets._arff import read_arff
 from featsift.datasets._config import Copy, DatasetConfig, DatasetError
@@ -88,7 +89,8 @@ def _sklearn(function: str, zeroed: float = 0, **options: Any) -> Arrays:
     """Data that scikit-learn ships or generates, with a fixed random share of its cells set to zero."""
     import sklearn.datasets
 
-    X, y = getattr(sklearn.datasets, function)(**options)
+    with threadpool_limits(1):  # a generator's matrix products round differently on several threads
+        X, y = getattr(sklearn.datasets, function)(**options)
     return np.where(np.random.default_rng(0).random(X.shape) < zeroed, 0, X), y
 
 

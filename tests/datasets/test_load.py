@@ -3,14 +3,13 @@ import tarfile
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from featsift.datasets import Copy, DatasetConfig, DatasetError, File, Sample, load, locate
 from featsift.experiments.catalog import Catalog
 
 CATALOG = Catalog()
 DIFFER_FROM_THE_PAPERS = {
-    "usps",
-    "usps_gfs",
     "mnist_6k",
     "mbgm",
     "cifar10",
@@ -32,6 +31,16 @@ def test_every_dataset_is_what_its_config_says(name, shared, monkeypatch):
     rows = config.sample.rows if config.sample else sum(config.keep or config.shape[:1])
     assert dataset.X.shape == (rows, config.shape[1])
     assert bool(dataset.note) == (name in DIFFER_FROM_THE_PAPERS)
+
+
+@pytest.mark.parametrize("name", ["noisy_50", "synthetic_gfs"])
+def test_generated_data_is_the_same_on_any_number_of_threads(name):
+    """A command plans with every core, and its workers check the data on one."""
+    digests = set()
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            digests.add(load(CATALOG.load("dataset", name, DatasetConfig)).digest)
+    assert len(digests) == 1
 
 
 def test_a_sample_is_the_first_rows_or_even_by_class_and_categories_become_codes(tmp_path, monkeypatch):
