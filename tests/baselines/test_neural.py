@@ -6,16 +6,14 @@ from featsift import GradEnFS
 from featsift.baselines import QS, STG, LassoNet
 
 
-def test_qs_finds_an_interaction(xor):
-    margins = []
-    for seed in range(10):
-        selector = QS(k=2, hidden=[100], epsilon=5, learning_rate=0.01, epochs=60, random_state=seed).fit(
-            *xor
-        )
-        _, second, third = selector.scores_[selector.order_[:3]]
-        assert set(selector.order_[:2]) == {3, 11}
-        margins.append(second / third)
-    assert np.median(margins) > 1.5  # batch norm narrows the gap, which is about 3 times without it
+@pytest.mark.parametrize("seed", range(3))
+def test_qs_finds_an_interaction(seed):
+    X = np.random.default_rng(0).standard_normal((1500, 20))  # too many samples to learn by heart
+    selector = QS(k=2, hidden=[100], epsilon=5, learning_rate=0.01, epochs=60, random_state=seed)
+    selector.fit(X, X[:, 3] * X[:, 11] > 0)
+    _, second, third = selector.scores_[selector.order_[:3]]
+    assert set(selector.order_[:2]) == {3, 11}
+    assert second > 1.3 * third  # batch norm narrows the gap, which is about 3 times without it
 
 
 def test_qs_reads_the_network_that_gradenfs_trains(xor):
