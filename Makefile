@@ -2,6 +2,7 @@ PYTHON ?= python3
 BUDGET ?= standard
 BIN := .venv/bin
 READY := .venv/.ready
+TREE := build/typed/featsift
 
 ifneq ($(wildcard ../shared/data),)
 export FEATSIFT_MIRROR ?= $(abspath ../shared/data)
@@ -12,7 +13,7 @@ endif
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
 
-$(READY): requirements.txt pyproject.toml
+$(READY): requirements.txt pyproject.toml | $(TREE)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
@@ -22,14 +23,18 @@ $(READY): requirements.txt pyproject.toml
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=worksteal
 
-# mypy needs the installed shape, in which six folders are one package.
+# Type checkers and editors need the installed shape, in which six folders are one package.
+$(TREE): fs
+	rm -rf build/typed && mkdir -p $@
+	cd $@ && ln -s ../../../fs/* $(addprefix ../../../,baselines configs datasets experiments results) .
+	cd build/typed && ln -s ../../scripts .
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf build/typed && mkdir -p build/typed/featsift
-	cd build/typed/featsift && ln -s ../../../fs/* $(addprefix ../../../,baselines configs datasets experiments results) .
-	cd build/typed && ln -s ../../scripts . && ../../$(BIN)/mypy --config-file ../../pyproject.toml \
-		--cache-dir ../../.mypy_cache -p featsift -p scripts
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache \
+		-p featsift -p scripts
+	cd build/typed && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
 
 bench: $(READY)
 	$(BIN)/python scripts/bench.py $(ARGS)

@@ -8,7 +8,6 @@ if TYPE_CHECKING:
     from featsift.baselines._all_features import AllFeatures as AllFeatures
     from featsift.baselines._asfs import ASFS as ASFS
     from featsift.baselines._ccm import CCM as CCM
-    from featsift.baselines._cmim import CMIM as CMIM
     from featsift.baselines._fir import FIR as FIR
     from featsift.baselines._fisher import Fisher as Fisher
     from featsift.baselines._frufs import FRUFS as FRUFS
@@ -29,34 +28,35 @@ if TYPE_CHECKING:
     from featsift.baselines._semi_mim import SemiMIM as SemiMIM
     from featsift.baselines._stg import STG as STG
     from featsift.baselines._xgboost import XGBoost as XGBoost
+    from featsift.information.cmim import CMIM as CMIM
 
 # Each class loads on first use, so that Fisher does not wait for torch.
 _HOMES = {
-    "AEFS": "_aefs",
-    "AllFeatures": "_all_features",
-    "ASFS": "_asfs",
-    "CCM": "_ccm",
-    "CMIM": "_cmim",
-    "FIR": "_fir",
-    "Fisher": "_fisher",
-    "FRUFS": "_frufs",
-    "ICAP": "_icap",
-    "JMI": "_jmi",
-    "Lasso": "_lasso",
-    "LassoCV": "_lasso_cv",
-    "LassoNet": "_lassonet",
-    "LightGBM": "_lightgbm",
-    "MIM": "_mim",
-    "QS": "_qs",
-    "RandomFeatures": "_random_features",
-    "RFE": "_rfe",
-    "RFS": "_rfs",
-    "SANs": "_sans",
-    "SEFS": "_sefs",
-    "SemiJMI": "_semi_jmi",
-    "SemiMIM": "_semi_mim",
-    "STG": "_stg",
-    "XGBoost": "_xgboost",
+    "AEFS": "featsift.baselines._aefs",
+    "AllFeatures": "featsift.baselines._all_features",
+    "ASFS": "featsift.baselines._asfs",
+    "CCM": "featsift.baselines._ccm",
+    "CMIM": "featsift.information.cmim",
+    "FIR": "featsift.baselines._fir",
+    "Fisher": "featsift.baselines._fisher",
+    "FRUFS": "featsift.baselines._frufs",
+    "ICAP": "featsift.baselines._icap",
+    "JMI": "featsift.baselines._jmi",
+    "Lasso": "featsift.baselines._lasso",
+    "LassoCV": "featsift.baselines._lasso_cv",
+    "LassoNet": "featsift.baselines._lassonet",
+    "LightGBM": "featsift.baselines._lightgbm",
+    "MIM": "featsift.baselines._mim",
+    "QS": "featsift.baselines._qs",
+    "RandomFeatures": "featsift.baselines._random_features",
+    "RFE": "featsift.baselines._rfe",
+    "RFS": "featsift.baselines._rfs",
+    "SANs": "featsift.baselines._sans",
+    "SEFS": "featsift.baselines._sefs",
+    "SemiJMI": "featsift.baselines._semi_jmi",
+    "SemiMIM": "featsift.baselines._semi_mim",
+    "STG": "featsift.baselines._stg",
+    "XGBoost": "featsift.baselines._xgboost",
 }
 
 __all__ = list(_HOMES)
@@ -65,7 +65,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

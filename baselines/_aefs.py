@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from featsift._base import Array, Readouts
-from featsift._networks import draw_seed, torch_device, training
-from featsift._params import COUNT, NON_NEGATIVE, SEED
-from featsift._pretrained import PretrainedSelector
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Readouts
+from featsift.neural.networks import draw_seed, torch_device, training
+from featsift.params import COUNT, NON_NEGATIVE, SEED
+from featsift.pretrained import PretrainedSelector
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 
 class AEFS(PretrainedSelector):

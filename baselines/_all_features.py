@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from featsift._base import Array, Selector
-from featsift._ranking import Ranking
+from featsift.base import Array, Selector
+from featsift.ranking import Ranking
 
 
 class AllFeatures(Selector):

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from featsift._base import Array, Readouts
-from featsift._memory import FEWER_COLUMNS, require_memory
-from featsift._networks import check_loss, draw_seed, training
-from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, Interval
 from featsift.attention.selector import AttentionSelector
+from featsift.base import Array, Readouts
 from featsift.baselines._dense import glorot, mlp
+from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.neural.networks import check_loss, draw_seed, training
+from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, Interval
 
 _LAYERS = ("encoder", "values", "mask")
 

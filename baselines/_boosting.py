@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from featsift._base import Array, Selector
-from featsift._params import COUNT, Interval, StrOptions
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Selector
+from featsift.params import COUNT, Interval, StrOptions
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 BINS = [Interval(Integral, 3, None, closed="left")]
 _USUAL_LEAF = 20

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from featsift._base import Array, Selector
-from featsift._memory import require_memory
-from featsift._networks import draw_seed
-from featsift._params import COUNT, POSITIVE, SEED, Interval
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Selector
+from featsift.memory import require_memory
+from featsift.neural.networks import draw_seed
+from featsift.params import COUNT, POSITIVE, SEED, Interval
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 
 class CCM(Selector):

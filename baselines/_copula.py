@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from featsift._base import Array
-from featsift._scaling import standardize
+from featsift.base import Array
+from featsift.scaling import standardize
 
 #: The correlations move this far toward independence, so that duplicate columns and wide tables factorise.
 SHRINKAGE = 1e-4

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from featsift._base import Array
-from featsift._networks import draw_seed, network_target, torch_device
-from featsift._scaling import standardize
+from featsift.base import Array
+from featsift.neural.networks import draw_seed, network_target, torch_device
+from featsift.scaling import standardize
 
 Layer = tuple[Tensor, Tensor]
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from featsift._activations import SIGMOID
-from featsift._base import Array, Selector
-from featsift._networks import check_hidden, check_loss, draw_seed, network_target
-from featsift._optimizers import Nadam
-from featsift._params import COUNT, POSITIVE, SEED, Interval
-from featsift._perceptron import Perceptron
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
-from featsift._threads import own_threads
+from featsift.base import Array, Selector
 from featsift.baselines._fir_masks import as_bits, perturb, random_masks, search
 from featsift.baselines._fir_operator import Operator
+from featsift.neural.activations import SIGMOID
+from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target
+from featsift.neural.optimizers import Nadam
+from featsift.neural.perceptron import Perceptron
+from featsift.params import COUNT, POSITIVE, SEED, Interval
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
+from featsift.threads import own_threads
 
 _ROWS = _MASKS = 32
 _SELECTOR_EVERY, _VALIDATE_EVERY = 8, 16

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from featsift._base import Array
-from featsift._compiled import compiled
-from featsift._perceptron import Perceptron
+from featsift.base import Array
+from featsift.compiled import compiled
+from featsift.neural.perceptron import Perceptron
 
 
 def random_masks(rng: np.random.Generator, count: int, k: int, n_columns: int) -> Array:

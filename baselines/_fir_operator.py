@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from featsift._activations import losses
-from featsift._base import Array
-from featsift._compiled import reordered
-from featsift._perceptron import Perceptron
+from featsift.base import Array
+from featsift.compiled import reordered
+from featsift.neural.activations import losses
+from featsift.neural.perceptron import Perceptron
 
 
 class Operator(Perceptron):

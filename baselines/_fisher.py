@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from featsift._base import Array, Selector
-from featsift._ranking import Ranking
-from featsift._scaling import standardize, standardize_sparse
+from featsift.base import Array, Selector
+from featsift.ranking import Ranking
+from featsift.scaling import standardize, standardize_sparse
 
 
 class Fisher(Selector):

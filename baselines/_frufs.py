@@ -7,13 +7,13 @@ import lightgbm
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
-from featsift._base import Array, Selector
-from featsift._memory import FEWER_COLUMNS, require_memory
-from featsift._networks import draw_seed
-from featsift._params import COUNT, SEED, StrOptions
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Selector
 from featsift.baselines._boosting import BINS, lightgbm_settings, smallest_leaf
+from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.neural.networks import draw_seed
+from featsift.params import COUNT, SEED, StrOptions
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 # LightGBM keeps a histogram of every column for each leaf of a tree.
 _LEAVES = 31

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from featsift._base import Array
-from featsift._params import StrOptions
-from featsift.baselines._information import GreedyFilter
+from featsift.base import Array
+from featsift.information.filters import GreedyFilter
+from featsift.params import StrOptions
 
 
 class ICAP(GreedyFilter):

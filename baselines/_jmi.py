@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from featsift._base import Array
-from featsift.baselines._information import GreedyFilter
+from featsift.base import Array
+from featsift.information.filters import GreedyFilter
 
 
 class JMI(GreedyFilter):

@@ -7,8 +7,8 @@ slower.
 
 import numpy as np
 
-from featsift._base import Array
-from featsift._compiled import reordered
+from featsift.base import Array
+from featsift.compiled import reordered
 
 # A solution may miss the conditions for an optimum by this share of the penalty.
 _TOLERANCE = 0.01

@@ -5,10 +5,10 @@ from numbers import Real
 import numpy as np
 from sklearn.linear_model import MultiTaskLasso
 
-from featsift._base import Array, Selector
-from featsift._params import Interval
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Selector
+from featsift.params import Interval
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 
 class Lasso(Selector):

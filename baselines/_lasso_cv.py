@@ -4,11 +4,11 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from featsift._base import Array, Selector
-from featsift._params import COUNT, Interval
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Selector
 from featsift.baselines._l1_path import l1_path
+from featsift.params import COUNT, Interval
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 
 class LassoCV(Selector):

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from featsift._base import Array, Selector
-from featsift._networks import check_hidden, check_loss, torch_device, training
-from featsift._params import COUNT, POSITIVE, SEED, Interval
-from featsift._ranking import Ranking
-from featsift._threads import own_threads
+from featsift.base import Array, Selector
 from featsift.baselines._dense import Problem
 from featsift.baselines._lassonet_fast import FastNetwork
 from featsift.baselines._lassonet_products import WIDE_REGISTERS
 from featsift.baselines._lassonet_start import first_penalty
 from featsift.baselines._lassonet_torch import TorchNetwork
+from featsift.neural.networks import check_hidden, check_loss, torch_device, training
+from featsift.params import COUNT, POSITIVE, SEED, Interval
+from featsift.ranking import Ranking
+from featsift.threads import own_threads
 
 # The rest of the lassonet package's defaults.
 _DENSE_PATIENCE, _STAGE_PATIENCE, _PROGRESS = 100, 10, 0.99

@@ -11,14 +11,14 @@ feature sleep outside the products, and wake with the velocity that it would hav
 import numpy as np
 from scipy import sparse
 
-from featsift._activations import losses
-from featsift._base import Array
-from featsift._optimizers import Adam, Momentum
-from featsift._perceptron import Perceptron
-from featsift._scaling import standardize_sparse
+from featsift.base import Array
 from featsift.baselines._lassonet_kernels import hidden_backward, hidden_forward, hier_prox, joined, masses
 from featsift.baselines._lassonet_products import DenseTable, SparseTable, padded
 from featsift.baselines._lassonet_torch import MOMENTUM, TorchNetwork
+from featsift.neural.activations import losses
+from featsift.neural.optimizers import Adam, Momentum
+from featsift.neural.perceptron import Perceptron
+from featsift.scaling import standardize_sparse
 
 # Below this share of nonzero cells, a sparse product is the faster.
 _SPARSE_BELOW = 0.1

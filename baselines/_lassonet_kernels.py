@@ -6,10 +6,10 @@ then its ``n_outputs`` skip weights, then zeros. A sample's row of sums, the tab
 
 import numpy as np
 
-from featsift._base import Array
-from featsift._compiled import compiled, reordered
-from featsift._tiles import store, total, where_positive
+from featsift.base import Array
 from featsift.baselines._lassonet_products import PANEL, fill, load, padded, prefetch
+from featsift.compiled import compiled, reordered
+from featsift.neural.tiles import store, total, where_positive
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
 _SAMPLES_A_BLOCK = 16

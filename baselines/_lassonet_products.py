@@ -10,10 +10,10 @@ import numpy as np
 from numba.core.codegen import get_host_cpu_features
 from scipy import sparse
 
-from featsift._base import Array
-from featsift._compiled import compiled
-from featsift._threads import cut, spread
-from featsift._tiles import LINE, of_width, store
+from featsift.base import Array
+from featsift.compiled import compiled
+from featsift.neural.tiles import LINE, of_width, store
+from featsift.threads import cut, spread
 
 PANEL = 4 * LINE
 #: The dense kernel keeps 24 vectors of sums in registers, which takes AVX-512. Other processors use BLAS.

@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from featsift._base import Array
+from featsift.base import Array
 from featsift.baselines._lassonet_kernels import hier_prox, joined, masses
 
 # The constants of the lassonet package's search.

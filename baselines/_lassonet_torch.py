@@ -6,7 +6,7 @@ from math import ceil
 import torch
 from torch import Tensor
 
-from featsift._base import Array
+from featsift.base import Array
 from featsift.baselines._dense import Layer, Problem, mlp
 
 MOMENTUM = 0.9

@@ -2,7 +2,7 @@
 
 from lightgbm import LGBMClassifier, LGBMRegressor
 
-from featsift._base import Array
+from featsift.base import Array
 from featsift.baselines._boosting import BoosterSelector, lightgbm_settings, smallest_leaf
 
 

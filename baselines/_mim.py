@@ -1,8 +1,8 @@
 """Mutual information maximisation."""
 
-from featsift._base import Array
-from featsift._ranking import Ranking
-from featsift.baselines._information import InformationFilter, information
+from featsift.base import Array
+from featsift.information.filters import InformationFilter, information
+from featsift.ranking import Ranking
 
 
 class MIM(InformationFilter):

@@ -2,8 +2,8 @@
 
 from functools import partialmethod
 
-from featsift._base import Readouts
-from featsift._ranking import Ranking
+from featsift.base import Readouts
+from featsift.ranking import Ranking
 from featsift.sparse.selector import SparseNetworkSelector
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from sklearn.utils import check_random_state
 
-from featsift._base import Array, Selector
-from featsift._params import SEED
-from featsift._ranking import Ranking
+from featsift.base import Array, Selector
+from featsift.params import SEED
+from featsift.ranking import Ranking
 
 
 class RandomFeatures(Selector):

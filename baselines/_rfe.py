@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
-from sklearn.utils._param_validation import HasMethods
 
-from featsift._base import Array, Selector
-from featsift._params import COUNT, Interval
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Selector
+from featsift.library_internals import HasMethods
+from featsift.params import COUNT, Interval
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 
 class RFE(Selector):

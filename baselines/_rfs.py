@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.linalg import solve
 
-from featsift._base import Array, Selector
-from featsift._memory import FEWER_COLUMNS, require_memory
-from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, StrOptions
-from featsift._ranking import Ranking
-from featsift._scaling import standardize
+from featsift.base import Array, Selector
+from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, StrOptions
+from featsift.ranking import Ranking
+from featsift.scaling import standardize
 
 _RIDGE, _SMALLEST_NORM = 1e-6, 1e-16
 

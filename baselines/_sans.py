@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from featsift._base import Array, Selector
-from featsift._memory import FEWER_COLUMNS, require_memory
-from featsift._networks import check_loss, draw_seed, network_target, torch_device, training
-from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
-from featsift._ranking import Ranking
-from featsift._scaling import standardize, to_unit_range
+from featsift.base import Array, Selector
+from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.neural.networks import check_loss, draw_seed, network_target, torch_device, training
+from featsift.params import COUNT, POSITIVE, SEED, Interval, StrOptions
+from featsift.ranking import Ranking
+from featsift.scaling import standardize, to_unit_range
 
 _PATIENCE = 11
 

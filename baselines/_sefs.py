@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from featsift._activations import losses, sigmoid
-from featsift._base import Array, Readouts
-from featsift._memory import FEWER_COLUMNS, require_memory
-from featsift._networks import check_hidden, check_loss, draw_seed, network_target
-from featsift._optimizers import Adam
-from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, SEED
-from featsift._perceptron import Perceptron
-from featsift._pretrained import PretrainedSelector
-from featsift._ranking import Ranking
-from featsift._threads import own_threads
+from featsift.base import Array, Readouts
 from featsift.baselines._copula import correlation_factor, uniform_batches
+from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.neural.activations import losses, sigmoid
+from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target
+from featsift.neural.optimizers import Adam
+from featsift.neural.perceptron import Perceptron
+from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, SEED
+from featsift.pretrained import PretrainedSelector
+from featsift.ranking import Ranking
+from featsift.threads import own_threads
 
 
 class SEFS(PretrainedSelector):

@@ -6,11 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from featsift._base import Array, Readouts, StagedSelector
-from featsift._networks import check_at_epoch, check_hidden, check_loss, torch_device, training
-from featsift._params import COUNT, NON_NEGATIVE, POSITIVE, SEED
-from featsift._ranking import Ranking
+from featsift.base import Array, Readouts, StagedSelector
 from featsift.baselines._dense import Layer, Problem, mlp
+from featsift.neural.networks import check_at_epoch, check_hidden, check_loss, torch_device, training
+from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, SEED
+from featsift.ranking import Ranking
 
 
 class STG(StagedSelector):

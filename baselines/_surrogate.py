@@ -4,10 +4,10 @@ from numbers import Real
 
 import numpy as np
 
-from featsift._base import Array
-from featsift._params import Interval
-from featsift.baselines._bins import Binned, discretize
-from featsift.baselines._information import InformationFilter
+from featsift.base import Array
+from featsift.information.bins import Binned, discretize
+from featsift.information.filters import InformationFilter
+from featsift.params import Interval
 
 
 def switching_threshold(positives: int, negatives: int, unlabelled: int) -> float:

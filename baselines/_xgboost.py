@@ -3,7 +3,7 @@
 import numpy as np
 from xgboost import XGBClassifier, XGBRegressor
 
-from featsift._base import Array
+from featsift.base import Array
 from featsift.baselines._boosting import BoosterSelector, smallest_leaf
 
 

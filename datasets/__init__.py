@@ -2,7 +2,7 @@
 
 from featsift.datasets._cache import cache_folder, fetch, locate
 from featsift.datasets._config import Copy, DatasetConfig, DatasetError, File, Sample
-from featsift.datasets._load import Dataset, load, take_turns
+from featsift.datasets._load import Dataset, load
 
 __all__ = [
     "Copy",
@@ -15,5 +15,4 @@ __all__ = [
     "fetch",
     "load",
     "locate",
-    "take_turns",
 ]

@@ -50,15 +50,10 @@ def load(config: DatasetConfig) -> Dataset:
         rows, train = np.concatenate([first, second]), len(first)
         X, y = X[rows], y[rows]
     if sample := config.sample:
-        rows = np.arange(len(y))
+        rows = np.arange(min(sample.rows, len(y)))
         if sample.balanced:
-            rows = take_turns(np.random.default_rng(0).permutation(rows), y)
-        rows = np.sort(rows[: sample.rows])
+            shuffled = pd.Series(y).iloc[np.random.default_rng(0).permutation(len(y))]
+            places_in_class = shuffled.groupby(shuffled).cumcount()
+            rows = np.sort(places_in_class.sort_values(kind="stable").index[: sample.rows])
         X, y = X[rows], y[rows]
     return Dataset(X, y, config.task, train, " ".join(filter(None, [config.note, copy.note])) or None)
-
-
-def take_turns(rows: NDArray[np.intp], y: NDArray[Any]) -> NDArray[np.intp]:
-    """Reorder ``rows`` so that each class gives its first row before any gives its second, and so on."""
-    turns = pd.Series(rows).groupby(y[rows]).cumcount().to_numpy()
-    return rows[np.argsort(turns, kind="stable")]

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from featsift._base import Selector, StagedSelector
     from featsift._gfs import GFS
     from featsift._gradenfs import GradEnFS
-    from featsift._pretrained import PretrainedSelector
-    from featsift._ranking import Ranking
-    from featsift.experiments.auto.selector import AutoSelector
-    from featsift.experiments.loading import load_results
+    from featsift.auto.selector import AutoSelector
+    from featsift.base import Selector, StagedSelector
+    from featsift.experiments.store.loading import load_results
+    from featsift.pretrained import PretrainedSelector
+    from featsift.ranking import Ranking
 
 __all__ = [
     "GFS",
@@ -25,14 +25,14 @@ __all__ = [
 
 # Names load on first use, so that the command line starts without scikit-learn.
 _HOMES = {
-    "AutoSelector": "featsift.experiments.auto.selector",
+    "AutoSelector": "featsift.auto.selector",
     "GFS": "featsift._gfs",
     "GradEnFS": "featsift._gradenfs",
-    "PretrainedSelector": "featsift._pretrained",
-    "Ranking": "featsift._ranking",
-    "Selector": "featsift._base",
-    "StagedSelector": "featsift._base",
-    "load_results": "featsift.experiments.loading",
+    "PretrainedSelector": "featsift.pretrained",
+    "Ranking": "featsift.ranking",
+    "Selector": "featsift.base",
+    "StagedSelector": "featsift.base",
+    "load_results": "featsift.experiments.store.loading",
 }
 
 

@@ -11,16 +11,16 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from featsift._base import Array, Readouts
-from featsift._memory import require_memory
-from featsift._networks import draw_seed, training
-from featsift._params import COUNT, POSITIVE, Interval, StrOptions
-from featsift._ranking import Ranking
-from featsift._threads import own_threads
 from featsift.attention.selector import AttentionSelector
+from featsift.base import Array, Readouts
 from featsift.graph.fast_engine import FastEngine
 from featsift.graph.network import Network
 from featsift.graph.pretraining import Engine, Pretraining
+from featsift.memory import require_memory
+from featsift.neural.networks import draw_seed, training
+from featsift.params import COUNT, POSITIVE, Interval, StrOptions
+from featsift.ranking import Ranking
+from featsift.threads import own_threads
 
 _PREDICTED_CELLS = 1 << 18
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from featsift._base import Readouts
-from featsift._params import NON_NEGATIVE
-from featsift._ranking import Ranking
+from featsift.base import Readouts
+from featsift.params import NON_NEGATIVE
+from featsift.ranking import Ranking
 from featsift.sparse.selector import PAPER_BETAS, SparseNetworkSelector
 from featsift.sparse.training import Snapshots
 

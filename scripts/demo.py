@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featsift.experiments.catalog import Catalog
+from featsift.experiments.execution.runner import perform
 from featsift.experiments.home import home
-from featsift.experiments.runner import perform
-from featsift.experiments.scores import format_scores, score_frame
-from featsift.experiments.sweep import sweep_runs
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.sweep import sweep_runs
+from featsift.experiments.store.scores import format_scores, score_frame
 
 SWEEP = ["dataset=digits,synthetic", "k=[3,5,10,20]", "seed=[0,1]", "study=demo"]
 RIVALS = ["method=fisher,cmim,lasso,random"]

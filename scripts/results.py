@@ -5,17 +5,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-from featsift.experiments.catalog import Catalog
-from featsift.experiments.claims.page import count_due, pages
+from featsift.experiments.execution.progress import say
+from featsift.experiments.exhibits.claims.page import count_due, pages
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.output import write
+from featsift.experiments.exhibits.recording import complete
 from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.exhibits.verification import default_runs
 from featsift.experiments.home import home
-from featsift.experiments.progress import say
-from featsift.experiments.record import Record
-from featsift.experiments.recording import complete
-from featsift.experiments.runs import Run
-from featsift.experiments.verification import default_runs
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.runs import Run
+from featsift.experiments.store.record import Record
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"

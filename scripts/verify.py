@@ -6,14 +6,14 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from featsift.experiments.catalog import Catalog
-from featsift.experiments.differences import Finding
-from featsift.experiments.entries import is_complete
+from featsift.experiments.exhibits.differences import Finding
 from featsift.experiments.exhibits.grid import Grid
-from featsift.experiments.record import Record, shipped_results
-from featsift.experiments.recording import digests_here
-from featsift.experiments.runs import Run, merge
-from featsift.experiments.verification import default_runs, sample, verify
+from featsift.experiments.exhibits.recording import digests_here
+from featsift.experiments.exhibits.verification import default_runs, sample, verify
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.runs import Run, merge
+from featsift.experiments.store.entries import is_complete
+from featsift.experiments.store.record import Record, shipped_results
 
 
 def parse(catalog: Catalog) -> argparse.Namespace:

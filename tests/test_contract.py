@@ -18,11 +18,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from featsift._pretrained import PretrainedSelector
-from featsift.experiments.catalog import Catalog
-from featsift.experiments.methods import Method
-from featsift.experiments.own.contract import CHECKS
-from featsift.experiments.tuning import settings
+from featsift.experiments.execution.tuning import settings
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.contract import CHECKS
+from featsift.experiments.specs.methods import Method
+from featsift.pretrained import PretrainedSelector
 
 CATALOG = Catalog()
 METHODS = {name: Method.from_config(CATALOG.load("method", name, dict)) for name in CATALOG.options["method"]}

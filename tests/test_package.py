@@ -54,32 +54,27 @@ def test_imports_are_lazy(statement, unwanted):
     assert not unwanted & set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 
 
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("fs", "baselines|datasets|experiments"),
-        ("baselines", "datasets|experiments"),
-        ("datasets", "(?!datasets)"),
-    ],
-)
-def test_layers_import_only_downward(folder, forbidden):
-    """The package's front page may name anything, since it imports lazily."""
-    nodes = (
-        node
-        for path in (ROOT / folder).rglob("*.py")
-        if path != ROOT / "fs/__init__.py"
-        for node in ast.walk(ast.parse(path.read_bytes()))
-    )
-    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert modules
-    assert not [module for module in modules if re.match(rf"featsift\.({forbidden})", module)]
+def imported_names(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (f"{getattr(node, 'module', '')}.{each.name}".strip(".") for each in node.names)
+
+
+@pytest.mark.parametrize("folder", [*FOLDERS[:4], "scripts"])
+def test_no_package_imports_what_is_private_to_another(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        package = ".".join(["featsift", *path.relative_to(ROOT).parent.parts]).replace(".fs", "")
+        owners = {
+            re.split(r"\._(?!_)", name)[0] for name in imported_names(path) if re.search(r"\._(?!_)", name)
+        }
+        assert owners <= {package} or path.name == "library_internals.py", path
 
 
 @pytest.mark.parametrize(
     "module",
     [
         "featsift._gfs",
-        "featsift.experiments.auto.selector",
+        "featsift.auto.selector",
         "featsift._gradenfs",
         "featsift.baselines._fisher",
     ],

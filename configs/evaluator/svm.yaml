@@ -1,4 +1,4 @@
 name: svm
 label: SVM
-classification: featsift.experiments.svm.BlockSVC
+classification: featsift.experiments.specs.svm.BlockSVC
 regression: sklearn.svm.SVR

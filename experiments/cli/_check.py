@@ -4,9 +4,9 @@ import traceback
 from argparse import Namespace
 from textwrap import indent
 
-from featsift.experiments.catalog import Catalog
-from featsift.experiments.own.contract import CHECKS, Broken
-from featsift.experiments.sweep import sweep_runs
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.contract import CHECKS, Broken
+from featsift.experiments.specs.sweep import sweep_runs
 
 
 def main(args: Namespace) -> int:

@@ -5,8 +5,8 @@ import sys
 from argparse import Namespace
 
 from featsift import datasets
-from featsift.experiments.catalog import Catalog
-from featsift.experiments.own.tables import TableConfig, describe_table
+from featsift.experiments.data.tables import TableConfig, describe_table
+from featsift.experiments.specs.catalog import Catalog
 
 
 def main(args: Namespace) -> int:

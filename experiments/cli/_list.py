@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from featsift.datasets import DatasetConfig
-from featsift.experiments.catalog import GROUPS, Catalog
 from featsift.experiments.errors import check_name
 from featsift.experiments.exhibits.config import load_exhibit
-from featsift.experiments.methods import Method
+from featsift.experiments.specs.catalog import GROUPS, Catalog
+from featsift.experiments.specs.methods import Method
 
 
 def main(args: Namespace) -> int:

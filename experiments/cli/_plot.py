@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 
-from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli._show import show
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
-from featsift.experiments.record import Record, shipped_results
-from featsift.experiments.store import Store
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.store.files import Store
+from featsift.experiments.store.record import Record, shipped_results
 
 
 def main(args: Namespace) -> int:

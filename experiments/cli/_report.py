@@ -4,20 +4,20 @@ import warnings
 from argparse import Namespace
 
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.exhibits.formats import as_text
+from featsift.experiments.execution.progress import say
 from featsift.experiments.home import home
-from featsift.experiments.metrics import Scorer
-from featsift.experiments.progress import say
+from featsift.experiments.render.tables import as_text
 from featsift.experiments.report.comparison import comparisons
 from featsift.experiments.report.page import PAGE_NAME, slug, write_report
 from featsift.experiments.report.study import Study
-from featsift.experiments.store import Store
+from featsift.experiments.store.files import Store
+from featsift.experiments.store.rescoring import Rescorer
 
 
 def main(args: Namespace) -> int:
     store, choices = Store(home()), (args.k, args.control, args.alpha)
     only = {"method": args.methods, "dataset": args.datasets, "evaluator": args.evaluators}
-    study = Study(store, args.study, Scorer(store, args.metric), only | {"seeds": args.seeds})
+    study = Study(store, args.study, Rescorer(store, args.metric), only | {"seeds": args.seeds})
     rows, swept = study.labelled(), []
     parts = comparisons(study, rows, *choices)
     if args.control and not ((rows["id"] == args.control) | (rows["Method"] == args.control)).any():

@@ -2,20 +2,20 @@
 
 from argparse import Namespace
 
-from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli._show import show
 from featsift.experiments.cli._work import conclude, dry_run, launcher_of
-from featsift.experiments.entries import identity, run_identity
 from featsift.experiments.errors import UsageError
+from featsift.experiments.execution.progress import say
+from featsift.experiments.execution.runner import perform
 from featsift.experiments.exhibits.agreement import agreement
 from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
-from featsift.experiments.progress import say
-from featsift.experiments.record import Record, shipped_results
-from featsift.experiments.runner import perform
-from featsift.experiments.store import Store
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.store.entries import identity, run_identity
+from featsift.experiments.store.files import Store
+from featsift.experiments.store.record import Record, shipped_results
 
 
 def main(args: Namespace) -> int:

@@ -4,19 +4,19 @@ from argparse import Namespace
 
 from omegaconf import OmegaConf
 
-from featsift.experiments.catalog import Catalog
 from featsift.experiments.cli._work import conclude, dry_run, launcher_of
 from featsift.experiments.errors import UsageError
+from featsift.experiments.execution.hydra_sweepers import optimise
+from featsift.experiments.execution.progress import say
+from featsift.experiments.execution.runner import Outcome, perform
+from featsift.experiments.execution.tuning import Search
 from featsift.experiments.home import home
-from featsift.experiments.metrics import Scorer
-from featsift.experiments.progress import say
-from featsift.experiments.runner import Outcome, perform
-from featsift.experiments.runs import Run
-from featsift.experiments.scores import format_scores, score_frame
-from featsift.experiments.store import Store
-from featsift.experiments.sweep import Sweep, parse
-from featsift.experiments.sweeper import optimise
-from featsift.experiments.tuning import Search
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.runs import Run
+from featsift.experiments.specs.sweep import Sweep, parse
+from featsift.experiments.store.files import Store
+from featsift.experiments.store.rescoring import Rescorer
+from featsift.experiments.store.scores import format_scores, score_frame
 
 
 def main(args: Namespace) -> int:
@@ -46,7 +46,7 @@ def main(args: Namespace) -> int:
     runs = sweep.runs()
     if not any(run.feasible for run in runs):
         raise UsageError(f"Nothing can run: {runs[0].skipped}.")
-    if search := Search(runs, sweep.tune, Scorer(Store(home()), sweep.metric)) if sweep.tune else None:
+    if search := Search(runs, sweep.tune, Rescorer(Store(home()), sweep.metric)) if sweep.tune else None:
         runs = search.runs() + [run for run in runs if not run.feasible]
         for note in search.notes():
             say(note)

@@ -8,12 +8,12 @@ from dataclasses import fields
 from typing import Any
 
 from featsift.datasets.tables import Reading, TableError
-from featsift.experiments.catalog import Catalog
+from featsift.experiments.data.problem import Roles, load_problem
 from featsift.experiments.errors import UsageError
-from featsift.experiments.methods import Method
-from featsift.experiments.selection.assessment import assess
-from featsift.experiments.selection.findings import as_text, gather
-from featsift.experiments.selection.problem import Roles, load_problem
+from featsift.experiments.select.assessment import assess
+from featsift.experiments.select.findings import as_text, gather
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.methods import Method
 
 
 def main(args: Namespace) -> int:
@@ -24,7 +24,7 @@ def main(args: Namespace) -> int:
     method.check()
     if args.out:
         # Late, since only a report needs matplotlib.
-        from featsift.experiments.selection.files import check_folder, write_files
+        from featsift.experiments.select.files import check_folder, write_files
 
         check_folder(args.out, [args.file, args.labels or args.file])
     try:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from featsift.experiments.execution.progress import say
 from featsift.experiments.exhibits.output import summary, write
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
-from featsift.experiments.progress import say
 
 
 def show(exhibit: Exhibit, formats: Sequence[str] | None = None, **style: Any) -> None:

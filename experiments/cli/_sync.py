@@ -5,20 +5,20 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from featsift.experiments.entries import DESCRIBED, read_results
 from featsift.experiments.errors import UsageError
+from featsift.experiments.execution.progress import say
+from featsift.experiments.execution.tracking import Tracker, explain
 from featsift.experiments.home import home
-from featsift.experiments.listings import failure_of, join, read_listings
-from featsift.experiments.merging import merge_store
-from featsift.experiments.metrics import Scorer
-from featsift.experiments.progress import say
-from featsift.experiments.store import Store
-from featsift.experiments.tracking import Tracker, explain
+from featsift.experiments.store.entries import DESCRIBED, read_results
+from featsift.experiments.store.files import Store
+from featsift.experiments.store.manifests import failure_of, join, read_listings
+from featsift.experiments.store.merging import merge_store
+from featsift.experiments.store.rescoring import Rescorer
 
 
 def main(args: Namespace) -> int:
     store, damaged = Store(home()), False
-    scorer = Scorer(store, args.metric)
+    scorer = Rescorer(store, args.metric)
     for theirs in [_store_in(folder) for folder in args.sources]:
         counts = merge_store(theirs, store)
         print(f"{theirs.folder}: copied {counts['copied']} files.")

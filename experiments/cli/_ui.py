@@ -5,8 +5,8 @@ import sys
 from argparse import Namespace
 
 from featsift.experiments.errors import UsageError
+from featsift.experiments.execution.tracking import ENVIRONMENT, Tracker, tracking_uri
 from featsift.experiments.home import home
-from featsift.experiments.tracking import ENVIRONMENT, Tracker, tracking_uri
 
 
 def main(args: Namespace) -> int:

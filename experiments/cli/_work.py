@@ -7,14 +7,14 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from featsift.experiments.catalog import config_errors
-from featsift.experiments.clusters import Launcher
+from featsift.experiments.execution.launchers import Launcher
+from featsift.experiments.execution.planner import make_plan
+from featsift.experiments.execution.progress import say
+from featsift.experiments.execution.runner import Outcome, summarize
 from featsift.experiments.home import home
-from featsift.experiments.planner import make_plan
-from featsift.experiments.progress import say
-from featsift.experiments.runner import Outcome, summarize
-from featsift.experiments.runs import Run
-from featsift.experiments.store import Store
+from featsift.experiments.specs.catalog import config_errors
+from featsift.experiments.specs.runs import Run
+from featsift.experiments.store.files import Store
 
 
 def launcher_of(args: Namespace, timeout: float | None = None) -> Launcher:

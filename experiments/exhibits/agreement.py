@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Container
 
-from featsift.experiments.differences import compare, same
+from featsift.experiments.exhibits.differences import compare, same
 from featsift.experiments.exhibits.grid import Cell
 from featsift.experiments.exhibits.results import Exhibit, Result
-from featsift.experiments.record import Record
+from featsift.experiments.store.record import Record
 
 
 def agreement(exhibit: Exhibit, record: Record, borrowed: Container[Cell] = ()) -> str:

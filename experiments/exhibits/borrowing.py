@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from featsift.experiments.entries import Entry, is_complete, read_entry
+from featsift.experiments.data.tables import is_here
+from featsift.experiments.execution.planner import make_plan
 from featsift.experiments.exhibits.grid import Cell
-from featsift.experiments.own.tables import is_here
-from featsift.experiments.planner import make_plan
-from featsift.experiments.record import Record
-from featsift.experiments.runs import Run
-from featsift.experiments.store import Store
+from featsift.experiments.specs.runs import Run
+from featsift.experiments.store.entries import Entry, is_complete, read_entry
+from featsift.experiments.store.files import Store
+from featsift.experiments.store.record import Record
 
 
 def stored_entries(cells: Sequence[Cell], store: Store) -> dict[int, Entry | None]:

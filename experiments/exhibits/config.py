@@ -6,8 +6,8 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from featsift.experiments.catalog import Catalog, checked, config_errors
 from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.specs.catalog import Catalog, checked, config_errors
 
 KINDS = ("table", "curves", "overlap", "images", "tsne", "density")
 DIMENSIONS = ("method", "dataset", "domain", "sweep", "setting", "k", "measure")

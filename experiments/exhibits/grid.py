@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from featsift.datasets import DatasetConfig
-from featsift.experiments.budgets import Budget
-from featsift.experiments.catalog import Catalog, checked
+from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.errors import UsageError
-from featsift.experiments.evaluators import Evaluator
 from featsift.experiments.exhibits.config import Point, Sweep, is_file, load_exhibit
 from featsift.experiments.exhibits.measures import Measure, find_measure
-from featsift.experiments.methods import Method
-from featsift.experiments.probes import PROBES, Probe
-from featsift.experiments.protocols import Protocol
-from featsift.experiments.runs import Run, Trial, merge
+from featsift.experiments.specs.budgets import Budget
+from featsift.experiments.specs.catalog import Catalog, checked
+from featsift.experiments.specs.evaluators import Evaluator
+from featsift.experiments.specs.methods import Method
+from featsift.experiments.specs.probes import PROBES, Probe
+from featsift.experiments.specs.runs import Run, Trial, merge
 
 _SECTIONS = ("method", "protocol", "evaluator")
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from featsift.experiments.entries import Entry
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.runs import Run
+from featsift.experiments.specs.runs import Run
+from featsift.experiments.store.entries import Entry
 from featsift.sparse.rules import count_links
 
 _METRICS = {

@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 from featsift.experiments.errors import check_name
 from featsift.experiments.exhibits.captions import caption, figure_notes
-from featsift.experiments.exhibits.formats import as_csv, as_latex, as_markdown, as_text, bullets, markdown
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.exhibits.table import Table
-from featsift.experiments.store import replacing
+from featsift.experiments.home import replacing
+from featsift.experiments.render.csv import as_csv
+from featsift.experiments.render.tables import as_latex, as_markdown, as_text, bullets, markdown
 
 TABLE_FORMATS = ("md", "tex", "csv")
 FIGURE_FORMATS = ("pdf", "png", "md", "csv")
@@ -67,7 +68,7 @@ def _kind(exhibit: Exhibit) -> Any:
 
 
 def _save_figure(exhibit: Exhibit, paths: dict[str, Path], settings: dict[str, Any]) -> None:
-    from featsift.experiments.exhibits.style import Style
+    from featsift.experiments.render.style import Style
 
     style, words = Style(**settings), summary(exhibit)
     # The caption and the cuts travel inside the file. Without a date, the same record gives the same file.

@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from featsift.experiments.entries import Entry, find_evaluation
 from featsift.experiments.exhibits.config import Sweep
 from featsift.experiments.exhibits.grid import Cell, Grid
-from featsift.experiments.record import Record, shipped_results
-from featsift.experiments.runs import Run
+from featsift.experiments.specs.runs import Run
+from featsift.experiments.store.entries import Entry, find_evaluation
+from featsift.experiments.store.record import Record, shipped_results
 
 BORROWED = "Taken from the committed record, and not computed on this machine."
 

@@ -6,8 +6,8 @@ from math import floor, log10
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.captions import caption, has_usual_k
-from featsift.experiments.exhibits.formats import Box, Layout
 from featsift.experiments.exhibits.results import Exhibit, Result
+from featsift.experiments.render.tables import Box, Layout
 
 _SHORT_METRICS = {"accuracy": "%", "micro_f1": "F1", "mae": "MAE"}
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featsift.experiments.metrics import METRICS
-from featsift.experiments.protocols import Protocol
+from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.report.study import Selection, Study
+from featsift.experiments.specs.metrics import METRICS
 
 SPLIT = ["seed", "fold"]
 _NOT_ASKED = "Not run: it was not asked for, or the method does not fit."

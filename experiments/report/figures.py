@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from featsift.experiments.exhibits.style import COLUMN, PAGE, Look, looks
-from featsift.experiments.metrics import METRICS
+from featsift.experiments.render.pieces import Piece
+from featsift.experiments.render.style import COLUMN, PAGE, Look, looks
 from featsift.experiments.report.comparison import SPLIT, Comparison, natural
-from featsift.experiments.report.pieces import Piece
+from featsift.experiments.specs.metrics import METRICS
 
 _ACROSS = 3
 _PARTIAL = " A hollow marker lacks some of the splits."

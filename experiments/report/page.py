@@ -11,12 +11,12 @@ import matplotlib as mpl
 from jinja2 import Environment, StrictUndefined
 
 from featsift.experiments.errors import UsageError
-from featsift.experiments.exhibits.style import Style
-from featsift.experiments.fingerprints import digest
+from featsift.experiments.hashing import digest
+from featsift.experiments.home import replacing
+from featsift.experiments.render.pieces import Piece
+from featsift.experiments.render.style import Style
 from featsift.experiments.report import figures, ranks, tables
 from featsift.experiments.report.comparison import Comparison
-from featsift.experiments.report.pieces import Piece
-from featsift.experiments.store import replacing
 
 PAGE_NAME = "report.html"
 _MARK = '<meta name="generator" content="featsift report">'

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featsift.experiments.exhibits.formats import Box, Layout
-from featsift.experiments.exhibits.style import PAGE
-from featsift.experiments.metrics import METRICS
-from featsift.experiments.report import statistics
+from featsift.experiments import statistics
+from featsift.experiments.render.pieces import Piece
+from featsift.experiments.render.style import PAGE
+from featsift.experiments.render.tables import Box, Layout
 from featsift.experiments.report.comparison import Comparison
-from featsift.experiments.report.pieces import Piece
 from featsift.experiments.report.tables import boxes, p_box
+from featsift.experiments.specs.metrics import METRICS
 
 
 def across(comparison: Comparison) -> Iterator[Piece | str]:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from featsift._base import Array
+from featsift.base import Array
+from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.listings import failure_of, join, latest_versions, read_listings, versions
-from featsift.experiments.metrics import Scorer
-from featsift.experiments.probes import PROBES
-from featsift.experiments.protocols import Protocol
-from featsift.experiments.store import Meta, Store
+from featsift.experiments.specs.probes import PROBES
+from featsift.experiments.store.files import Meta, Store
+from featsift.experiments.store.manifests import failure_of, join, latest_versions, read_listings, versions
+from featsift.experiments.store.rescoring import Rescorer
 
 Settings = dict[str, Any]
 #: Stands for a parameter that was tuned, and so differs from split to split.
@@ -41,7 +41,7 @@ class Study:
     Only the latest version of each method's code, of each dataset and of each evaluator is in it.
     """
 
-    def __init__(self, store: Store, name: str, scorer: Scorer, only: Mapping[str, Any]) -> None:
+    def __init__(self, store: Store, name: str, scorer: Rescorer, only: Mapping[str, Any]) -> None:
         """``only`` may have lists of methods, datasets and evaluators, and a count of seeds."""
         self.name, self.notes = name, list[str]()
         listings = [
@@ -219,7 +219,7 @@ def _selection(listing: Meta, store: Store) -> Selection:
     return run
 
 
-def _scores(run: Selection, store: Store, scorer: Scorer) -> Iterator[tuple[Any, ...]]:
+def _scores(run: Selection, store: Store, scorer: Rescorer) -> Iterator[tuple[Any, ...]]:
     listing = run.listing
     metric = scorer.metric(Protocol(**listing["protocol"]).metric_of(listing["task"]))
     for key, evaluator in listing["evaluations"].items():

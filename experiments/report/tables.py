@@ -6,11 +6,11 @@ from math import floor, log10
 import numpy as np
 import pandas as pd
 
-from featsift.experiments.exhibits.formats import Box, Layout
-from featsift.experiments.metrics import METRICS
-from featsift.experiments.report import statistics
+from featsift.experiments import statistics
+from featsift.experiments.render.pieces import Piece
+from featsift.experiments.render.tables import Box, Layout
 from featsift.experiments.report.comparison import SPLIT, Comparison
-from featsift.experiments.report.pieces import Piece
+from featsift.experiments.specs.metrics import METRICS
 
 
 def boxes(texts: Iterable[object]) -> list[Box]:

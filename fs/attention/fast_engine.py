@@ -11,11 +11,11 @@ from operator import iadd
 
 import numpy as np
 
-from featsift._activations import TANH, activate, losses, pass_back, softmax
-from featsift._base import Array
-from featsift._compiled import reordered
-from featsift._perceptron import Perceptron
-from featsift._threads import cut, spread
+from featsift.base import Array
+from featsift.compiled import reordered
+from featsift.neural.activations import TANH, activate, losses, pass_back, softmax
+from featsift.neural.perceptron import Perceptron
+from featsift.threads import cut, spread
 
 _COLUMNS_A_THREAD = 1024
 

@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsift._base import Array
-from featsift._networks import check_hidden, check_loss, draw_seed, network_target, torch_device
-from featsift._params import COUNT, POSITIVE, SEED, StrOptions
-from featsift._pretrained import PretrainedSelector
-from featsift._ranking import Ranking
-from featsift._scaling import to_unit_range
-from featsift._threads import own_threads
 from featsift.attention.fast_engine import FastEngine
 from featsift.attention.torch_engine import TorchEngine
+from featsift.base import Array
+from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target, torch_device
+from featsift.params import COUNT, POSITIVE, SEED, StrOptions
+from featsift.pretrained import PretrainedSelector
+from featsift.ranking import Ranking
+from featsift.scaling import to_unit_range
+from featsift.threads import own_threads
 
 _ATTENTION_WIDTH = 64
 

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from featsift._base import Array
-from featsift._perceptron import Perceptron
 from featsift.attention.fast_engine import FastEngine
+from featsift.base import Array
+from featsift.neural.perceptron import Perceptron
 
 
 class TorchEngine:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from featsift._base import Array
+from featsift.base import Array
 
 
 @dataclass(frozen=True)

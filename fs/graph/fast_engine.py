@@ -4,13 +4,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from featsift._base import Array
-from featsift._optimizers import Adam
+from featsift.base import Array
 from featsift.graph.bipartite import Graph
 from featsift.graph.fast_layers import EGCN, G2SAT, split
 from featsift.graph.network import WIDTH, Network
 from featsift.graph.pretraining import TorchAdam
 from featsift.graph.tape import FirstStates, Nodes, Tape, Value
+from featsift.neural.optimizers import Adam
 
 _BLOCK_CELLS = 1 << 15
 

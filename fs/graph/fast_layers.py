@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from featsift._base import Array
+from featsift.base import Array
 from featsift.graph.network import WIDTH
 from featsift.graph.tape import Nodes, Tape, Value
 

@@ -6,7 +6,7 @@ from torch.nn import functional
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import degree
 
-from featsift._base import Array
+from featsift.base import Array
 from featsift.graph.bipartite import Graph
 from featsift.graph.network import WIDTH, Layer, Network
 from featsift.graph.pretraining import TorchAdam, squared_error

@@ -9,9 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from featsift._base import Array
-from featsift._compiled import compiled
-from featsift._tiles import lowest_bit, of_width, positive_bits, store, total, where_bits, where_positive
+from featsift.base import Array
+from featsift.compiled import compiled
+from featsift.neural.tiles import (
+    lowest_bit,
+    of_width,
+    positive_bits,
+    store,
+    total,
+    where_bits,
+    where_positive,
+)
 
 _WIDTH = 64
 _ONE = np.uint64(1)

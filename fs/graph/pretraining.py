@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from featsift._base import Array
-from featsift._networks import check_loss
+from featsift.base import Array
 from featsift.graph.bipartite import Graph
 from featsift.graph.friends import REBUILD_EVERY
 from featsift.graph.network import Network
+from featsift.neural.networks import check_loss
 
 HELD_OUT = 0.3
 # Validation reads a fixed sample of the table, this many times a mini-batch's height and width.

@@ -12,10 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from featsift._base import Array
-from featsift._threads import cut, spread
+from featsift.base import Array
 from featsift.graph import kernels
 from featsift.graph.network import WIDTH
+from featsift.threads import cut, spread
 
 # Fewer edges than this are not worth a thread.
 _EDGES_A_THREAD = 1 << 14

@@ -5,8 +5,8 @@ They go a cache line at a time, since a whole tile would leave no registers for 
 
 import numpy as np
 
-from featsift._compiled import compiled
-from featsift._tiles import LINE, multiply_add, of_width, store, total, where_positive
+from featsift.compiled import compiled
+from featsift.neural.tiles import LINE, multiply_add, of_width, store, total, where_positive
 from featsift.sparse.batches import Floats
 
 # Each stage is taken for this many neurons in turn. They fit in the first-level cache, and the processor need

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
-from featsift._compiled import compiled
-from featsift._tiles import LINE, SIDE, of_width, transpose
+from featsift.compiled import compiled
+from featsift.neural.tiles import LINE, SIDE, of_width, transpose
 
 Floats = NDArray[np.float32]
 Indices = NDArray[Any]

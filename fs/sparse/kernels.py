@@ -6,8 +6,8 @@ A loop is given a span of neurons, so that threads can share a layer: ``starts``
 
 import numpy as np
 
-from featsift._compiled import compiled
-from featsift._tiles import dot, multiply_add, store, total, where_positive
+from featsift.compiled import compiled
+from featsift.neural.tiles import dot, multiply_add, store, total, where_positive
 from featsift.sparse.batches import WIDTH, Floats, Indices, fill, load, prefetch
 
 _ZERO = np.float32(0)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from featsift._threads import spread
 from featsift.sparse import batches, kernels
 from featsift.sparse.batches import Batch, Floats, Indices, allocate
 from featsift.sparse.links import Links
 from featsift.sparse.rules import DECAY1, DECAY2, LEAST_ENERGY, Wiring
+from featsift.threads import spread
 
 
 class Layer(Links):

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from featsift._compiled import compiled
-from featsift._threads import cut
+from featsift.compiled import compiled
 from featsift.sparse.batches import Floats, Indices
 from featsift.sparse.rules import Wiring, draw_positions
+from featsift.threads import cut
 
 _LINKS_A_THREAD = 1 << 17
 

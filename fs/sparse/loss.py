@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from featsift._compiled import compiled
+from featsift.compiled import compiled
 from featsift.sparse.batches import Floats
 
 # Exponents stop here, since denormal numbers are slow.

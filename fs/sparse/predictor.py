@@ -10,14 +10,14 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from featsift._base import Array
-from featsift._networks import check_hidden, draw_seed
-from featsift._threads import own_threads
+from featsift.base import Array
+from featsift.neural.networks import check_hidden, draw_seed
 from featsift.sparse.fast_engine import FastNetwork
 from featsift.sparse.loss import mean_loss
 from featsift.sparse.rules import DEFAULT_REPLAY, NORM_FLOOR, Settings
 from featsift.sparse.selector import SparseNetworkSelector
 from featsift.sparse.training import build_network, steps
+from featsift.threads import own_threads
 
 # Batch norm's statistics are measured on at most this many training rows.
 _MEASURED_ROWS = 1000

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from featsift._base import Array, Readouts, SelectorTags, StagedSelector
-from featsift._networks import check_at_epoch, check_hidden, draw_seed, torch_device
-from featsift._params import COUNT, POSITIVE, SEED, Interval, StrOptions
-from featsift._scaling import standardize, standardize_sparse
+from featsift.base import Array, Readouts, SelectorTags, StagedSelector
+from featsift.neural.networks import check_at_epoch, check_hidden, draw_seed, torch_device
+from featsift.params import COUNT, POSITIVE, SEED, Interval, StrOptions
+from featsift.scaling import standardize, standardize_sparse
 from featsift.sparse.rules import DEFAULT_REPLAY, Settings
 from featsift.sparse.training import Snapshots, build_network, train
 

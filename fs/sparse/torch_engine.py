@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from torch import Tensor
 from torch.nn import functional
 
-from featsift._networks import torch_device
+from featsift.neural.networks import torch_device
 from featsift.sparse.rules import (
     ADAM_FLOOR,
     DECAY1,

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from featsift._compiled import compiled
-from featsift._networks import check_loss
-from featsift._threads import own_threads
+from featsift.compiled import compiled
+from featsift.neural.networks import check_loss
 from featsift.sparse.rules import Settings, draw_wirings
+from featsift.threads import own_threads
 
 if TYPE_CHECKING:
     from featsift.sparse.fast_engine import FastNetwork

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from featsift._networks import training
 from featsift.attention import fast_engine, torch_engine
 from featsift.graph.bipartite import Graph
 from featsift.graph.fast_engine import FastEngine
 from featsift.graph.geometric_engine import GeometricEngine
 from featsift.graph.network import WIDTH, Network
+from featsift.neural.networks import training
 
 from .measure import Result, Runner, against_floor, milliseconds_a_step, profile
 

@@ -10,12 +10,12 @@ from typing import get_args
 
 import numpy as np
 
-from featsift.experiments import jobs
-from featsift.experiments.catalog import Catalog
-from featsift.experiments.listings import write_listings
-from featsift.experiments.planner import make_plan
-from featsift.experiments.store import Stage, Store
-from featsift.experiments.sweep import sweep_runs
+from featsift.experiments.execution import jobs
+from featsift.experiments.execution.planner import make_plan
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.sweep import sweep_runs
+from featsift.experiments.store.files import Stage, Store
+from featsift.experiments.store.manifests import write_listings
 
 from .measure import Result, seconds_of
 
@@ -35,7 +35,7 @@ def command(home: Path, *arguments: str) -> float:
 def fill(store: Store) -> int:
     """Every job of the large sweep gets a real job's file, with a random order or score in it."""
     plan, rng = make_plan(sweep_runs(Catalog(), LARGE, multirun=True), store), np.random.default_rng(0)
-    write_listings(plan, store)
+    write_listings(plan.runs, plan.digests, store)
     real = list(make_plan(sweep_runs(Catalog(), ["method=fisher", "k=5"], False), store).jobs.values())
     for job in real:
         jobs.execute(job, store)

@@ -11,9 +11,9 @@ import psutil
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
-from featsift.experiments.catalog import Catalog
 from featsift.experiments.home import home
-from featsift.experiments.methods import Method
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.methods import Method
 
 from .measure import Result, peak_bytes
 

@@ -3,7 +3,6 @@ import pytest
 import torch
 from scipy import sparse
 
-from featsift._threads import grant
 from featsift.baselines import LassoNet
 from featsift.baselines import _lassonet_kernels as kernels
 from featsift.baselines import _lassonet_products as products
@@ -11,6 +10,7 @@ from featsift.baselines._dense import Problem
 from featsift.baselines._lassonet_fast import FastNetwork
 from featsift.baselines._lassonet_start import first_penalty
 from featsift.baselines._lassonet_torch import TorchNetwork, hier_prox
+from featsift.threads import grant
 
 
 def test_hier_prox_exact_case():

@@ -10,12 +10,12 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import roc_auc_score
 from torch.nn import functional
 
-from featsift._perceptron import Perceptron
 from featsift.baselines import AEFS, ASFS, SEFS, SANs
 from featsift.baselines._asfs import corrupt
 from featsift.baselines._copula import correlation_factor, uniform_batches
 from featsift.baselines._dense import mlp
 from featsift.baselines._sans import attend, global_scores, instance_scores
+from featsift.neural.perceptron import Perceptron
 
 
 def layers_of(network):

@@ -6,12 +6,12 @@ import torch
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from featsift._activations import SIGMOID
-from featsift._perceptron import Perceptron
 from featsift.baselines import CCM, FIR
 from featsift.baselines._ccm import _bandwidth, gradient, project
 from featsift.baselines._fir_masks import as_bits, perturb, random_masks, search
 from featsift.baselines._fir_operator import Operator
+from featsift.neural.activations import SIGMOID
+from featsift.neural.perceptron import Perceptron
 
 
 def xor(n_rows):

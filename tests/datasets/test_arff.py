@@ -5,7 +5,7 @@ import pytest
 
 from featsift.datasets import Copy, DatasetConfig, DatasetError, File, load
 from featsift.datasets.tables import Reading, TableError, read_sheet
-from featsift.experiments.catalog import Catalog
+from featsift.experiments.specs.catalog import Catalog
 
 PLAIN = """@relation toy
 @attribute a numeric

@@ -6,7 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from featsift.datasets import Copy, DatasetConfig, DatasetError, File, Sample, load, locate
-from featsift.experiments.catalog import Catalog
+from featsift.experiments.specs.catalog import Catalog
 
 CATALOG = Catalog()
 DIFFER_FROM_THE_PAPERS = {

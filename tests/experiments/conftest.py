@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from featsift.experiments import fingerprints, launcher
-from featsift.experiments.catalog import Catalog
+from featsift.experiments import folders, hashing
 from featsift.experiments.cli import main
-from featsift.experiments.own import folders
-from featsift.experiments.store import Store
-from featsift.experiments.sweep import sweep_runs
+from featsift.experiments.execution import workers
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.sweep import sweep_runs
+from featsift.experiments.store.files import Store
 
 TIMES = ("seconds", "training_seconds", "finished")
 USER_METHOD = """
@@ -84,10 +84,10 @@ def forget_code(folder):
         if str(folder) in repr(sys.modules.get(name)):
             del sys.modules[name]
     for cached in (
-        fingerprints.code_digest,
-        fingerprints.module_digest,
-        fingerprints._source,
-        fingerprints._tree,
+        hashing.code_digest,
+        hashing.module_digest,
+        hashing._source,
+        hashing._tree,
     ):
         cached.cache_clear()
 
@@ -106,7 +106,7 @@ def edit(user_folder):
 @pytest.fixture
 def run(user_folder, monkeypatch):
     """``featsift run -m`` with the user's folder, without MLflow, and with threads for workers."""
-    monkeypatch.setattr(launcher, "_start_worker", lambda stack: stack.enter_context(ThreadPoolExecutor(1)))
+    monkeypatch.setattr(workers, "_start_worker", lambda stack: stack.enter_context(ThreadPoolExecutor(1)))
     start = ["run", "-m", "--jobs=1", "--no-tracking", f"--config-dir={user_folder}"]
     return lambda *arguments: main([*start, *arguments])
 

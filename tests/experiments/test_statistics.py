@@ -6,7 +6,7 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
-from featsift.experiments.report import statistics
+from featsift.experiments import statistics
 
 # Demšar, JMLR 2006, Table 6: the AUC of four forms of C4.5. He ranks two printed as 0.975 apart.
 AUC = (

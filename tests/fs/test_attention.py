@@ -5,10 +5,10 @@ import pytest
 import torch
 from scipy.special import expit, softmax
 
-from featsift import _activations
-from featsift._optimizers import Adam, Nadam
 from featsift.attention.fast_engine import FastEngine
 from featsift.attention.torch_engine import TorchEngine
+from featsift.neural import activations
+from featsift.neural.optimizers import Adam, Nadam
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [(Adam, torch.optim.Adam), (Nadam, torch.optim.NAdam)])
@@ -25,13 +25,13 @@ def test_optimisers_equal_torchs(ours, theirs):
 
 def test_compiled_activations_are_exact_to_rounding_and_pass_on_nan():
     values, bias = np.linspace(-39, 39, 20_001, dtype=np.float32)[:, None], np.zeros(1, dtype=np.float32)
-    np.testing.assert_allclose(_activations.sigmoid(values), expit(values.astype(float)), rtol=3e-6)
+    np.testing.assert_allclose(activations.sigmoid(values), expit(values.astype(float)), rtol=3e-6)
     np.testing.assert_allclose(
-        _activations.activate(values, bias, _activations.TANH), np.tanh(values), atol=3e-7
+        activations.activate(values, bias, activations.TANH), np.tanh(values), atol=3e-7
     )
-    ends = _activations.sigmoid(np.float32([-np.inf, -1e30, 1e30, np.inf, np.nan]))
+    ends = activations.sigmoid(np.float32([-np.inf, -1e30, 1e30, np.inf, np.nan]))
     np.testing.assert_allclose(ends, [0, 0, 1, 1, np.nan], atol=1e-17)
-    assert np.isnan(_activations.losses(np.float32([[0, np.nan], [np.inf, 0]]), np.array([0, 0]))[0]).all()
+    assert np.isnan(activations.losses(np.float32([[0, np.nan], [np.inf, 0]]), np.array([0, 0]))[0]).all()
 
 
 def engines(head, n_outputs):

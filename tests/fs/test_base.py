@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from featsift import Ranking, Selector
-from featsift._scaling import standardize
-from featsift._target import read_target
+from featsift.scaling import standardize
+from featsift.target import read_target
 
 
 class Given(Selector):

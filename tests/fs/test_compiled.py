@@ -7,7 +7,7 @@ import sys
 import pytest
 
 MODULE = """
-from featsift._compiled import compiled
+from featsift.compiled import compiled
 
 @compiled
 def double(value):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from featsift import GradEnFS
-from featsift._scaling import standardize
+from featsift.scaling import standardize
 from featsift.sparse import batches as tables
 from featsift.sparse.training import build_network
 

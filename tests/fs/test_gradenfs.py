@@ -7,8 +7,8 @@ from scipy import sparse
 from torch import nn
 
 from featsift import GradEnFS
-from featsift._networks import draw_seed
-from featsift._scaling import standardize
+from featsift.neural.networks import draw_seed
+from featsift.scaling import standardize
 from featsift.sparse import batches as tables
 from featsift.sparse.rules import draw_wirings
 from featsift.sparse.training import build_network, cut_batches, steps

@@ -6,7 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from featsift import GFS, GradEnFS
-from featsift._threads import cut, grant, own_threads, spread
+from featsift.threads import cut, grant, own_threads, spread
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.figures.panels import add_legend, filled, flowed, grouped, title
 from featsift.experiments.exhibits.results import Exhibit, Result
-from featsift.experiments.exhibits.style import Look, Style, looks
+from featsift.experiments.render.style import Look, Style, looks
 
 _MOST_TICKS = 7
 _MOST_MARKERS = 15

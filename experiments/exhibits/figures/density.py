@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from featsift.experiments.exhibits.figures.panels import add_legend, details, filled, flowed, title
 from featsift.experiments.exhibits.results import Exhibit
-from featsift.experiments.exhibits.style import Style, looks
+from featsift.experiments.render.style import Style, looks
 
 
 def numbers(exhibit: Exhibit) -> pd.DataFrame:

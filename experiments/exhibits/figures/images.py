@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from featsift.experiments.exhibits.figures.panels import details, filled, gridded, grouped, title
 from featsift.experiments.exhibits.results import Exhibit, Result
-from featsift.experiments.exhibits.style import PAGE, Style
+from featsift.experiments.render.style import PAGE, Style
 
 # For each probe, its colours, and what they stand for if they need a scale.
 _SCALES = {"importance": ("viridis", "Importance, lowest to highest in each image")}

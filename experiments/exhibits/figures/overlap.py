@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.figures.panels import filled, flowed, grouped, title
 from featsift.experiments.exhibits.results import Exhibit, Result
-from featsift.experiments.exhibits.style import Style
+from featsift.experiments.render.style import Style
 
 _PANELS = ("dataset", "sweep", "setting", "k", "measure")
 

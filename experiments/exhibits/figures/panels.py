@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.exhibits.results import Exhibit, Result
-from featsift.experiments.exhibits.style import COLUMN, PAGE, Style
+from featsift.experiments.render.style import COLUMN, PAGE, Style
 
 Key = tuple[str, ...]
 

@@ -14,7 +14,7 @@ from featsift.experiments.exhibits.figures.panels import (
     settings_in_order,
 )
 from featsift.experiments.exhibits.results import Exhibit
-from featsift.experiments.exhibits.style import COLOURS, MARKERS, PAGE, Style
+from featsift.experiments.render.style import COLOURS, MARKERS, PAGE, Style
 
 
 def numbers(exhibit: Exhibit) -> pd.DataFrame:

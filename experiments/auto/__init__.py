@@ -1,1 +1,0 @@
-"""AutoSelector: a race between five cheap, unlike ways of ranking columns."""

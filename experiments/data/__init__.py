@@ -1,0 +1,1 @@
+"""Which samples and features a method sees."""

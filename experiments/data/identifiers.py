@@ -1,0 +1,51 @@
+"""Columns that are no candidates: identifiers, free text and constants."""
+
+import re
+
+import numpy as np
+
+from featsift.base import Array
+from featsift.datasets.tables import Column, Reading, is_blank, loose
+
+_FEWEST_VALUES = 10
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^unnamed: ?\d+$)|[a-z]I[Dd]$")
+# These name an identifier only if no value repeats.
+_KEY_NAME = re.compile(
+    r"(?i)(^|[\W_])(no|nr|number|code|key|index|row|sample|patient|subject|record|mrn)\.?$"
+)
+_ROW_NAMES = ("", "index", "row", "no", "no.", "#")
+
+
+def has_id_name(column: Column, first: bool) -> bool:
+    """An amount with a fraction is no identifier, whatever it is called."""
+    if not (_ID_NAME.search(column.name) or (first and loose(column.name) in _ROW_NAMES)):
+        return False
+    words = set(column.words.tolist())
+    return len(words) > 2 and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words)
+
+
+def why_useless(column: Column, cells: Array, kept: bool) -> str | None:
+    known = cells[~np.isnan(cells)]
+    distinct = np.unique(known)
+    if len(distinct) + (len(known) < len(cells)) < 2:
+        return "constant" if len(known) else "empty"
+    if kept or len(known) < _FEWEST_VALUES:
+        return None
+    if not column.is_text:
+        # Whole numbers that lie this close would repeat by chance, unless they were handed out.
+        crowded = np.ptp(distinct) < len(cells) * max(1, len(cells) / 30)
+        once_each = len(distinct) == len(cells) and (distinct == distinct.round()).all()
+        return "an identifier" if once_each and (crowded or _KEY_NAME.search(column.name)) else None
+    if len(distinct) == len(known):
+        return "an identifier"
+    return "text that seldom repeats" if len(distinct) > max(_FEWEST_VALUES, len(known) / 2) else None
+
+
+def repeated_ids(ids: list[Column], reading: Reading) -> list[str]:
+    words = {each.name: [word for word in each.words.tolist() if not is_blank(word, reading)] for each in ids}
+    return [
+        f"{name!r} repeats. If rows that share it belong together, name it with --group, or the score is"
+        " too high."
+        for name, filled in words.items()
+        if len(set(filled)) < len(filled)
+    ]

@@ -1,0 +1,152 @@
+"""A dataset that is a user's own file, read as ``featsift select`` reads it."""
+
+import re
+from dataclasses import dataclass, field, fields
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from featsift import datasets
+from featsift.base import Array
+from featsift.datasets.tables import Reading, TableError
+from featsift.experiments.data.problem import PARTS, Roles, load_problem
+from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.hashing import digest
+
+_LISTS = ("drop", "keep", "text", "missing", "skip_rows")
+_MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t"}}
+_CHOICES: dict[str, list[Any]] = {
+    "task": ["auto", "classification", "regression"],
+    "case": ["ignore", "keep"],
+    "decimal": [".", ","],
+    "transpose": [False, True],
+}
+#: What a table's YAML file can say.
+SETTINGS = ["name", "label", "file", *(each.name for kind in (Reading, Roles) for each in fields(kind))]
+
+
+@dataclass
+class TableConfig(datasets.DatasetConfig):
+    """The shape, the task and the classes are those found in ``file``."""
+
+    file: str = ""
+    reading: Reading = field(default_factory=Reading)
+    roles: Roles = field(default_factory=Roles)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(datasets.Dataset):
+    """``X`` has NaN for a missing cell, and codes in its ``textual`` columns.
+
+    Without a label, a row's class is -1 and its amount NaN. ``parts`` has places in ``PARTS``.
+    """
+
+    names: list[str]
+    textual: Array
+    labelled: Array
+    groups: Array | None
+    parts: Array | None
+    remarks: list[str]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(super().digest, self.names, self.textual, self.groups, self.parts)
+
+
+def table_config(values: dict[str, Any], folder: Path) -> TableConfig:
+    """``values`` are those of a YAML file in ``folder``."""
+    name, given = str(values["name"]), dict[str, Any]()
+    for key, value in values.items():
+        check_name(f"setting of dataset {name}:", key, SETTINGS)
+        if value is not None:
+            given[key] = _setting(name, key, value)
+    for key in {"file", "labels"} & given.keys():
+        given[key] = beside(folder, given[key])
+
+    def filled(kind: type) -> Any:
+        return kind(**{each.name: given[each.name] for each in fields(kind) if each.name in given})
+
+    if "file" not in given:
+        raise UsageError(f"Dataset {name} names no file.")
+    config = TableConfig(name, given.get("label", name), "", [], [], file=given["file"])
+    config.reading, config.roles = filled(Reading), filled(Roles)
+    table = _table(config)
+    config.task, config.shape = table.task, list(table.X.shape)
+    config.classes = int(table.y.max()) + 1 if table.task == "classification" else None
+    return config
+
+
+def beside(folder: Path, source: str) -> str:
+    return source if source.lower().startswith("openml:") else str(folder / Path(source).expanduser())
+
+
+def _setting(name: str, key: str, value: Any) -> Any:
+    if key in _LISTS:
+        return tuple(_single(name, key, each) for each in (value if isinstance(value, list) else [value]))
+    return _single(name, key, value)
+
+
+def _single(name: str, key: str, value: Any) -> Any:
+    if key not in ("transpose", "skip_rows"):
+        if isinstance(value, bool | list | dict):  # YAML reads a bare yes, no, on or off as a truth value
+            raise UsageError(f"Dataset {name}: {key} needs text, and YAML read {value!r}. Put it in quotes.")
+        value = _MEANINGS.get(key, {}).get(value, str(value))
+    if value not in _CHOICES.get(key, [value]) or (key == "skip_rows" and type(value) is not int):
+        raise UsageError(
+            f"Dataset {name}: {key} cannot be {value!r}. It takes {_CHOICES.get(key, 'numbers')}."
+        )
+    return value
+
+
+def load_dataset(config: datasets.DatasetConfig) -> datasets.Dataset:
+    return _table(config) if isinstance(config, TableConfig) else datasets.load(config)
+
+
+def is_here(config: datasets.DatasetConfig) -> bool:
+    return isinstance(config, TableConfig) or bool(datasets.locate(config))
+
+
+def describe_table(config: TableConfig) -> list[str]:
+    """How the file was understood, in sentences."""
+    kind = f"{config.classes} classes" if config.classes else "regression"
+    return [f"{config.shape[0]} rows and {config.shape[1]} columns; {kind}.", *_table(config).remarks]
+
+
+def _table(config: TableConfig) -> Table:
+    paths = [Path(each) for each in (config.file, config.roles.labels) if each]
+    stamps = tuple((path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists())
+    try:
+        return _read(config.file, config.reading, config.roles, stamps)
+    except TableError as error:
+        raise UsageError(f"Dataset {config.name}: {_as_yaml(str(error))}") from error
+
+
+def _as_yaml(message: str) -> str:
+    """The reader's messages name options of the command line."""
+    options = "|".join(name.replace("_", "-") for name in SETTINGS)
+    return re.sub(rf"(?<!\S)--({options})\b", lambda found: f"{found[1].replace('-', '_')}:", message)
+
+
+@lru_cache(maxsize=4)
+def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
+    problem = load_problem(file, reading, roles)
+    y = np.nan_to_num(problem.y, nan=-1).astype(int) if problem.task == "classification" else problem.y
+    if problem.parts is not None:
+        for part in ("train", "test"):
+            if PARTS.index(part) not in problem.parts[problem.labelled]:
+                raise TableError(f"{roles.split!r} marks no labelled row as {part}.")
+    left_out = [f"{name!r} is left out, as {reason}." for name, reason in problem.left_out.items()]
+    return Table(
+        problem.values,
+        y,
+        problem.task,
+        names=problem.names,
+        textual=problem.textual,
+        labelled=problem.labelled,
+        groups=problem.groups,
+        parts=problem.parts,
+        remarks=[*map(_as_yaml, problem.notes), *left_out[:10]]
+        + [f"{len(left_out) - 10} more columns are left out."] * (len(left_out) > 10),
+    )

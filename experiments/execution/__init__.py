@@ -1,0 +1,1 @@
+"""Computing what the store lacks, and mirroring it to MLflow."""

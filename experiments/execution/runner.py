@@ -1,0 +1,126 @@
+"""Carrying out a plan: progress, failures, and passing on each run as it ends."""
+
+import errno
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from featsift.experiments.execution.jobs import Job
+from featsift.experiments.execution.launchers import Launcher
+from featsift.experiments.execution.planner import Plan, make_plan
+from featsift.experiments.execution.progress import Progress, say
+from featsift.experiments.execution.tracking import Tracker, explain
+from featsift.experiments.execution.workers import BLOCKED, Failure
+from featsift.experiments.specs.runs import Run
+from featsift.experiments.store.entries import Entry, read_entry
+from featsift.experiments.store.files import Meta, Store
+from featsift.experiments.store.keys import Keys
+from featsift.experiments.store.manifests import now, write_listings
+from featsift.experiments.store.rescoring import Rescorer
+
+
+@dataclass
+class Outcome:
+    """The runs that have a selection, a line for each failure, and the plan's ``unavailable`` datasets."""
+
+    results: list[tuple[Run, Entry]] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    unavailable: dict[str, str] = field(default_factory=dict)
+
+
+def summarize(plan: Plan) -> str:
+    counts = Counter(job.stage for job in plan.jobs.values())
+    work = ", ".join(f"{count} {stage}{'s' * (count > 1)}" for stage, count in counts.items())
+    return "\n".join([*plan.notes, f"Runs: {len(plan.runs)}. To compute: {work or 'nothing'}."])
+
+
+def perform(
+    runs: list[Run],
+    home: Path,
+    launcher: Launcher | None = None,
+    on_entry: Callable[[Entry], None] | None = None,
+    *,
+    listed: bool = True,
+    track: bool = True,
+    metrics: str | list[str] | None = None,
+) -> Outcome:
+    """Compute what the store lacks of ``runs``.
+
+    Only ``listed`` runs join their study, and with ``track`` its mirror in MLflow. Scores are by ``metrics``.
+    """
+    store, launcher = Store(home), launcher or Launcher()
+    collector = _Collector(
+        store, Rescorer(store, metrics), on_entry, Tracker(home) if listed and track else None
+    )
+    collector.scorer.check({run.dataset.task for run in runs})
+    plan = make_plan(runs, store)
+    collector.outcome = Outcome(failures=plan.failures, unavailable=plan.unavailable)
+    say(summarize(plan))
+    listings = write_listings(plan.runs, plan.digests, store) if listed else [{}] * len(plan.runs)
+    store.damaged.clear()
+
+    # The jobs that each run waits for, and the runs that wait for each job.
+    awaited = [
+        {key for key in (keys.selection, *keys.evaluations) if key in plan.jobs} for _, keys in plan.runs
+    ]
+    waiting = defaultdict(list)
+    for index, (run, keys) in enumerate(plan.runs):
+        for key in awaited[index]:
+            waiting[key].append(index)
+        if not awaited[index]:
+            collector.end_run(run, keys, listings[index])
+
+    with (
+        Progress(plan.jobs.values(), launcher.width) as progress,
+        closing(launcher.launch(plan.jobs, store, progress.tick)) as ended,
+    ):
+        for job, seconds, failure in ended:
+            if failure and failure.no_room:
+                raise OSError(errno.ENOSPC, failure.message)
+            if failure and failure != BLOCKED:
+                collector.fail(job, failure)
+            progress.finish(job, seconds)
+            for index in waiting[job.key]:
+                awaited[index].remove(job.key)
+                if not awaited[index]:
+                    collector.end_run(*plan.runs[index], listings[index])
+    if collector.tracker:
+        collector.tracker.close()
+    collector.outcome.failures += [f"{note} Run the command again." for note in store.damage_notes()]
+    return collector.outcome
+
+
+@dataclass
+class _Collector:
+    """Takes note of failed jobs and of runs that have ended."""
+
+    store: Store
+    scorer: Rescorer
+    on_entry: Callable[[Entry], None] | None
+    tracker: Tracker | None
+    outcome: Outcome = field(default_factory=Outcome)
+    errors: dict[str | None, str] = field(default_factory=dict)
+
+    def fail(self, job: Job, failure: Failure) -> None:
+        self.errors[job.key] = failure.message
+        self.outcome.failures.append(f"{job.label}: {failure.message}")
+        say(f"FAILED {job.label}\n{failure.details.strip() or failure.message}")
+        with suppress(OSError):
+            self.store.write("failure", job.key, {"error": failure.message, "finished": now()}, {})
+
+    def end_run(self, run: Run, keys: Keys, listing: Meta) -> None:
+        if entry := read_entry(run, keys, self.store, self.scorer):
+            self.outcome.results.append((run, entry))
+            if self.on_entry:
+                self.on_entry(entry)
+        stages = (keys.training, keys.selection, *keys.evaluations)
+        error = next(filter(None, map(self.errors.get, stages)), None)
+        if self.tracker and (entry or error):
+            try:
+                self.tracker.log(listing, entry, error)
+            except Exception as fault:  # whatever is wrong with MLflow, the work goes on
+                self.outcome.failures.append(f"MLflow: {explain(fault)}")
+                say(f"FAILED to log to MLflow: {explain(fault)}")
+                self.tracker = None

@@ -1,1 +1,0 @@
-"""What users bring: their folders, selectors and tables."""

@@ -1,0 +1,1 @@
+"""Turning numbers into tables, curves and heatmaps."""

@@ -1,0 +1,1 @@
+"""Assessing the features of one table of a user's."""

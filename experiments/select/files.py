@@ -1,0 +1,119 @@
+"""What ``--out`` writes: the ranking, the reduced table and the report."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, StrictUndefined
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from featsift.experiments.data.problem import Problem
+from featsift.experiments.errors import UsageError
+from featsift.experiments.home import replacing
+from featsift.experiments.render.csv import as_csv
+from featsift.experiments.render.style import COLOURS, Style
+from featsift.experiments.select import findings as words
+from featsift.experiments.select.assessment import Assessment, Score
+from featsift.experiments.select.findings import Findings
+from featsift.experiments.select.relations import ALIKE
+
+NAMES = ("report.html", "ranking.csv", "reduced.csv")
+_MARK = b'<meta name="generator" content="featsift">'
+_RUNNERS_UP = 15
+
+
+def check_folder(folder: Path, inputs: Sequence[str]) -> None:
+    """Only an earlier report's files may be replaced, and never a file that is being read."""
+    if any(each.exists() and not each.is_dir() for each in (folder, *folder.parents)):
+        raise UsageError(f"--out {folder} is not a folder.")
+    present = [folder / name for name in NAMES if (folder / name).exists()]
+    for path in present:
+        if any(Path(each).exists() and path.samefile(each) for each in inputs):
+            raise UsageError(
+                f"--out {folder} would overwrite {path}, which is being read. Name another folder."
+            )
+    if present and not (present[0].is_file() and _MARK in present[0].read_bytes()):
+        raise UsageError(
+            f"--out {folder} has a {present[0].name} that featsift did not write. Name another folder."
+        )
+
+
+def write_files(folder: Path, problem: Problem, assessment: Assessment, findings: Findings) -> list[Path]:
+    order, names = assessment.choice.order, problem.names
+    ranking = pd.DataFrame(
+        {
+            "rank": np.arange(len(order)) + 1,
+            "column": [names[each] for each in order],
+            "selected": np.arange(len(order)) < assessment.k,
+            "score": assessment.choice.scores,
+            "share_of_folds": assessment.shares[order].round(4),
+            "importance": assessment.drops[order].round(6),
+        }
+    )
+    kept = [*problem.context, *(problem.columns[each] for each in assessment.columns), problem.target]
+    reduced = pd.DataFrame({column.name: column.words.astype(object) for column in kept})
+    contents = _report(problem, assessment, findings), as_csv(ranking, None), as_csv(reduced, None)
+    for name, content in zip(NAMES, contents, strict=True):
+        with replacing(folder / name) as temporary:
+            temporary.write_bytes(content.encode())
+    return [folder / name for name in NAMES]
+
+
+def _report(problem: Problem, assessment: Assessment, findings: Findings) -> str:
+    names, chosen = problem.names, assessment.columns
+    others = [each for each in np.argsort(-assessment.shares, kind="stable") if each not in chosen]
+    largest = max(assessment.drops.max(), 1e-12)
+    lines = [
+        {
+            "name": names[each],
+            "folds": round(assessment.shares[each] * assessment.folds),
+            "drop": words.figure(findings, assessment.drops[each]),
+            "bar": max(0, assessment.drops[each]) / largest,
+        }
+        for each in [*chosen, *[each for each in others[:_RUNNERS_UP] if assessment.shares[each]]]
+    ]
+    template = (files(__package__) / "report.html").read_text(encoding="utf-8")
+    page = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(template)
+    return page.render(
+        found=findings,
+        file=Path(problem.source).name,
+        task=words.task(findings),
+        metric=words.metric(findings),
+        comparison=words.comparison(findings),
+        remarks=words.remarks(findings),
+        chosen=lines[: assessment.k],
+        runners_up=lines[assessment.k :],
+        chart=_chart(assessment, findings),
+        alike=ALIKE,
+    )
+
+
+def _chart(assessment: Assessment, findings: Findings) -> str:
+    """Score against K, as SVG. It has none of the user's text."""
+    scale, sizes = 100 if findings["classes"] else 1, list(assessment.curve)
+    curves: dict[str, tuple[dict[int, Score], str, str]] = {
+        "Chosen": (assessment.curve, COLOURS[0], "o"),
+        "Random": (assessment.random_curve, "#888888", "s"),
+    }
+    with Style(font_size=9).applied():
+        figure = Figure((7, 3), layout="constrained")
+        panel = figure.subplots()
+        for label, (curve, colour, marker) in curves.items():
+            values, errors = scale * np.array(list(curve.values())).T
+            panel.plot(sizes, values, color=colour, marker=marker, label=label)
+            panel.fill_between(sizes, values - errors, values + errors, color=colour, alpha=0.15, linewidth=0)
+        panel.axhline(scale * assessment.everything.value, color="black", linestyle="--", label="All columns")
+        panel.axhline(scale * assessment.chance, color="#888888", linestyle=":", label="Chance")
+        panel.axvline(assessment.k, color=COLOURS[1], label=f"K = {assessment.k}")
+        panel.set(xscale="log", xlabel="Columns kept (K)", ylabel=f"Held-out {words.metric(findings)}")
+        panel.set_xticks(sizes, map(str, sizes))
+        panel.xaxis.set_minor_locator(NullLocator())
+        figure.legend(loc="outside upper center", ncols=5)
+        figure.savefig(
+            drawing := StringIO(), format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"])
+        )
+    return drawing.getvalue()[drawing.getvalue().index("<svg") :]

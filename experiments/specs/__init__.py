@@ -1,0 +1,1 @@
+"""From configs or Python objects to typed runs."""

@@ -1,0 +1,107 @@
+"""The Hydra config groups: which options exist, and composing them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from hydra import compose, initialize_config_module
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from featsift.datasets import DatasetConfig
+from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.folders import use_folders
+
+GROUPS = ("method", "dataset", "evaluator", "protocol", "budget", "exhibit")
+
+T = TypeVar("T")
+
+
+@contextmanager
+def config_errors() -> Iterator[None]:
+    """Turn what Hydra and OmegaConf refuse into a usage error."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+        cause = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else ""
+        raise UsageError(f"{error}\n{cause}".strip()) from error
+
+
+def checked(values: dict[str, Any], schema: type[T]) -> T:
+    """A dataclass from a config's values, whose names and types must fit it."""
+    with config_errors():
+        return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), values)))
+
+
+class Catalog:
+    """Our configs, and those of a user's folder with the same layout."""
+
+    def __init__(self, user_folder: Path | None = None) -> None:
+        self.user_folder, self._own = user_folder, Path(str(files("featsift.configs")))
+        self.options = {group: _options(self._own / group) for group in GROUPS}
+        self._nodes: dict[str, Any] = {}
+        self._checked: dict[tuple[str, type], Any] = {}
+        if user_folder is None:
+            return
+        if not user_folder.is_dir():
+            raise UsageError(f"--config-dir {user_folder} is not a folder.")
+        use_folders(*(user_folder.resolve() / each for each in ("", "method", "evaluator")))
+        for group, options in self.options.items():
+            for path in (user_folder / group).rglob("*.yml"):
+                raise UsageError(f"Hydra reads only files that end in .yaml. Rename {path}.")
+            for name in _options(user_folder / group):
+                if name in options:  # Hydra would use ours without a word
+                    raise UsageError(f"{user_folder / group / name}.yaml has a built-in's name. Rename it.")
+                options.append(name)
+
+    def search_path(self) -> list[str]:
+        """The override that shows Hydra the user's folder."""
+        folder = self.user_folder and str(self.user_folder.resolve()).replace("'", r"\'")
+        return [f"hydra.searchpath=['file://{folder}']"] if folder else []
+
+    def compose(self, config_name: str | None, overrides: Sequence[str] = ()) -> DictConfig:
+        with config_errors(), initialize_config_module("featsift.configs", version_base=None):
+            return compose(config_name, [*overrides, *self.search_path()])
+
+    def load(self, group: str, name: str, schema: type[T]) -> T:
+        """One option of a group, as a checked dataclass or as a ``dict``."""
+        check_name(group, name, self.options[group])
+        if (key := f"{group}/{name}") not in self._nodes:
+            folder, _, option = key.rpartition("/")
+            path = self._own / f"{key}.yaml"
+            with config_errors():
+                # Composing takes 60 ms, which one of our own files that builds on no other can do without.
+                node = OmegaConf.load(path) if path.exists() else None
+                if node is None or "defaults" in node:
+                    node = OmegaConf.select(self.compose(None, [f"+{folder}@{group}='{option}'"]), group)
+                self._nodes[key] = named(group, name, cast(Any, OmegaConf.to_object(node)))
+        if schema is dict:
+            return deepcopy(self._nodes[key])
+        if (key, schema) not in self._checked:
+            values = self._nodes[key]
+            self._checked[key, schema] = (
+                self.dataset(name, values) if group == "dataset" else checked(values, schema)
+            )
+        return self._checked[key, schema]
+
+    def dataset(self, option: str, values: dict[str, Any]) -> DatasetConfig:
+        """A config that lists no copies names a user's own file, which is read now."""
+        if "copies" in values:
+            return checked(values, DatasetConfig)
+        from featsift.experiments.data.tables import table_config  # late, since it needs scikit-learn
+
+        return table_config(values, ((self.user_folder or self._own) / "dataset" / option).resolve().parent)
+
+
+def named(group: str, option: str, values: dict[str, Any] | None) -> dict[str, Any]:
+    """A config that gives no name has its file's."""
+    return ({} if group == "exhibit" else {"name": option}) | (values or {})
+
+
+def _options(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.yaml"))

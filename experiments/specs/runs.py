@@ -1,0 +1,105 @@
+"""The unit that sweeps and exhibits are made of."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from featsift.datasets import DatasetConfig
+from featsift.experiments.data.protocols import Protocol
+from featsift.experiments.data.tables import TableConfig
+from featsift.experiments.hashing import digest
+from featsift.experiments.specs.evaluators import Evaluator
+from featsift.experiments.specs.methods import Method
+
+
+class Trial(NamedTuple):
+    """An evaluation that is asked for."""
+
+    evaluator: Evaluator
+    k: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """One selection, by one method on one split, and the trials that score it."""
+
+    method: Method
+    dataset: DatasetConfig
+    protocol: Protocol
+    seed: int
+    fold: int
+    trials: tuple[Trial, ...]
+    budget: str
+    study: str
+    #: If the method's parameters won a search: its trials, its metric and what was searched.
+    tuned: dict[str, Any] | None = None
+
+    @property
+    def label(self) -> str:
+        fold = f" fold={self.fold}" if self.protocol.folds else ""
+        size = f" k={self.subset_size}" if self.subset_size else ""
+        return f"{self.method.name} {self.dataset.name} seed={self.seed}{fold}{size}"
+
+    @cached_property
+    def subset_size(self) -> int | None:
+        """The K of a method that needs a fit for each K. ``merge`` gives each of those a run."""
+        return self.trials[0].k if self.method.tags.yields == "subset" else None
+
+    @cached_property
+    def _misfit(self) -> str | None:
+        if self.dataset.task not in self.method.tags.tasks:
+            return f"{self.method.name} does not do {self.dataset.task}"
+        if isinstance(self.dataset, TableConfig) and self.dataset.roles.split and self.protocol.folds:
+            return f"{self.dataset.name} has a fixed split, so it cannot be cut into folds"
+        for setting in ("labels_per_class", "pretraining_classes", "scored_classes"):
+            if getattr(self.protocol, setting) is not None and self.dataset.task == "regression":
+                return f"protocol.{setting} is set, and {self.dataset.name} has no classes"
+        return None
+
+    @cached_property
+    def feasible(self) -> list[Trial]:
+        """The trials that can be made. A method that keeps every column has that many for its K."""
+        tags, width = self.method.tags, self.dataset.shape[1]
+        if self._misfit:
+            return []
+        trials = [trial._replace(k=width) if tags.yields == "all" else trial for trial in self.trials]
+        return list({(each.evaluator.variant, each.k): each for each in trials if each.k <= width}.values())
+
+    @property
+    def skipped(self) -> str | None:
+        """Why some or all of the trials cannot be made."""
+        tags, width = self.method.tags, self.dataset.shape[1]
+        if self._misfit:
+            return self._misfit
+        large = sorted({trial.k for trial in self.trials if trial.k > width})
+        if large and tags.yields != "all":
+            return f"K={', '.join(map(str, large))} exceeds the {width} columns of {self.dataset.name}"
+        return None
+
+
+def merge(runs: Iterable[Run]) -> list[Run]:
+    """Join the runs that differ only in their trials, and check them all."""
+    runs, texts = list(runs), dict[int, str]()
+    merged: dict[tuple[Any, ...], tuple[Run, list[Trial]]] = {}
+    checked = set()
+
+    def text(part: Any) -> str:
+        """Runs share their parts, so each is written out once."""
+        if id(part) not in texts:
+            texts[id(part)] = digest(asdict(part))
+        return texts[id(part)]
+
+    for run in runs:
+        parts = text(run.method), text(run.dataset), text(run.protocol)
+        for key, part in ((parts[0], run.method), (parts[2], run.protocol)):
+            if key not in checked:
+                checked.add(key)
+                part.check()
+        shared = *parts, run.seed, run.fold, run.budget, run.study, repr(run.tuned)
+        for trial in run.trials:
+            if (use := text(trial.evaluator) + run.dataset.task) not in checked:
+                checked.add(use)
+                trial.evaluator.check(run.dataset.task)
+            merged.setdefault((*shared, trial.k if run.subset_size else None), (run, []))[1].append(trial)
+    return [replace(run, trials=tuple(trials)) for run, trials in merged.values()]

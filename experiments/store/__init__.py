@@ -1,0 +1,1 @@
+"""Saving results, and reading them as one typed frame."""

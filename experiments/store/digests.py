@@ -1,0 +1,41 @@
+"""Datasets' digests, remembered by the bytes of their files, so that planning need not parse them again."""
+
+import hashlib
+from dataclasses import asdict
+from pathlib import Path
+
+from featsift import datasets
+from featsift.experiments.data.tables import TableConfig, load_dataset
+from featsift.experiments.hashing import code_digest, digest
+from featsift.experiments.home import replacing
+from featsift.experiments.store.files import Store
+
+
+def data_digest(config: datasets.DatasetConfig, store: Store, remember: bool = True) -> str:
+    """Files that have not been seen under this config are fetched, verified and read."""
+    if isinstance(config, TableConfig):
+        return load_dataset(config).digest
+    note = _note(config, store)
+    if note and note.exists() and len(known := note.read_text()) == len(digest()):
+        return known
+    found = datasets.load(config).digest
+    if remember and (note := note or _note(config, store)):
+        with replacing(note) as temporary:
+            temporary.write_text(found)
+    return found
+
+
+def _note(config: datasets.DatasetConfig, store: Store) -> Path | None:
+    """Where the digest is kept. Data that is generated, or is not here yet, has no such place."""
+    found = datasets.locate(config)
+    if not found or not found[1]:
+        return None
+    key = digest(
+        asdict(config), asdict(found[0]), list(map(_checksum, found[1])), code_digest(datasets.Dataset)
+    )
+    return store.folder.with_name("digests") / key
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -1,0 +1,130 @@
+"""The store: one file for each finished stage. ``docs/storage.md`` describes the format."""
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Container
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from featsift.experiments.errors import UsageError
+from featsift.experiments.hashing import as_json
+from featsift.experiments.home import replacing
+
+FORMAT = 1
+
+Stage = Literal["training", "selection", "evaluation"]
+Kind = Stage | Literal["run", "failure", "version"]
+Meta = dict[str, Any]
+Arrays = dict[str, NDArray[Any]]
+
+# A zip file without a comment ends in a record of 22 bytes that starts thus.
+_END, _END_SIZE = b"PK\x05\x06", 22
+
+
+class Damaged(OSError):
+    """A stored file could not be read, and has been set aside."""
+
+
+class Store:
+    """Each item is a zip file of ``meta.json`` and ``.npy`` arrays, which ``numpy.load`` opens.
+
+    An item that cannot be read counts as missing, and joins ``damaged``.
+    """
+
+    def __init__(self, home: Path, name: str = "store") -> None:
+        self.folder = home / name
+        self.damaged: set[str] = set()
+        self._marker = self.folder / "format.json"
+        try:
+            found = json.loads(self._marker.read_bytes())["format"] if self._marker.exists() else FORMAT
+        except ValueError as error:
+            raise UsageError(
+                f"{self._marker} is damaged. It holds only the store's version: delete it, and run the"
+                " command again with the featsift that last wrote there, or a later one."
+            ) from error
+        if found > FORMAT:
+            raise UsageError(f"{self.folder} has format {found}; this featsift reads {FORMAT}. Upgrade it.")
+
+    def path(self, kind: Kind, key: str) -> Path:
+        return Path(self._name(kind, key))
+
+    def _name(self, kind: Kind, key: str) -> str:
+        return f"{self.folder}/{kind}/{key[:2]}/{key}.npz"
+
+    def keys(self, kind: Kind) -> list[str]:
+        return sorted(path.stem for path in (self.folder / kind).glob("*/*.npz"))
+
+    def create(self) -> None:
+        if not self._marker.exists():
+            with replacing(self._marker) as temporary:
+                temporary.write_text(json.dumps({"format": FORMAT}))
+
+    def write(self, kind: Kind, key: str, meta: Meta, arrays: Arrays) -> None:
+        self.create()
+        with (
+            replacing(self.path(kind, key)) as temporary,
+            zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as archive,
+        ):
+            archive.writestr("meta.json", as_json(meta))
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+        self.damaged.discard(self._name(kind, key))
+
+    def has(self, kind: Kind, key: str) -> bool:
+        """Whether an item is there to its last byte. This takes a tenth of the time of ``meta``."""
+        try:
+            with open(self._name(kind, key), "rb", buffering=0) as file:  # noqa: PTH123
+                file.seek(max(0, file.seek(0, os.SEEK_END) - _END_SIZE))
+                end = file.read(_END_SIZE)
+        except FileNotFoundError:
+            return False
+        if not (whole := len(end) == _END_SIZE and end.startswith(_END)):
+            self.damaged.add(self._name(kind, key))
+        return whole
+
+    def meta(self, kind: Kind, key: str) -> Meta | None:
+        """An item's description, or None if it has to be made."""
+        found = self.find(kind, key)
+        return found[0] if found else None
+
+    def find(self, kind: Kind, key: str, *names: str) -> tuple[Meta, Arrays] | None:
+        """An item's description and those of the arrays ``names`` that it has, or None."""
+        with suppress(FileNotFoundError, Damaged):
+            return self._read(kind, key, names)
+        return None
+
+    def arrays(self, kind: Kind, key: str, *names: str) -> Arrays:
+        """Of an item that must be there: all its arrays, or those of ``names`` that it has."""
+        return self._read(kind, key, names or None)[1]
+
+    def _read(self, kind: Kind, key: str, names: Container[str] | None) -> tuple[Meta, Arrays]:
+        path = self._name(kind, key)
+        try:
+            with zipfile.ZipFile(path) as archive:
+                held = (name.removesuffix(".npy") for name in archive.namelist() if name != "meta.json")
+                return json.loads(archive.read("meta.json")), {
+                    name: np.load(BytesIO(archive.read(f"{name}.npy")))
+                    for name in held
+                    if names is None or name in names
+                }
+        except (zipfile.BadZipFile, zlib.error) as error:
+            self.damaged.add(path)
+            with suppress(OSError):  # so that ``has`` no longer counts it
+                Path(path).replace(f"{path}.damaged")
+            raise Damaged(f"{path} is damaged. The command that made it will make it again.") from error
+
+    def damage_notes(self) -> list[str]:
+        if not self.damaged:
+            return []
+        more = f", and {len(self.damaged) - 1} more files," * (len(self.damaged) > 1)
+        return [
+            f"Damaged or cut short: {min(self.damaged)}{more} in the store. That work counts as not done."
+        ]

@@ -1,0 +1,1 @@
+"""AutoSelector, which compares five cheap and unlike rankings by cross-validation."""

@@ -1,0 +1,30 @@
+"""Folds for tables of any shape: rare classes, groups of unequal size, or only a few rows."""
+
+import numpy as np
+import pandas as pd
+
+from featsift.base import Array
+
+
+def assign_folds(y: Array, classify: bool, groups: Array | None, count: int, seed: int) -> Array:
+    """A fold for each row, with a group in one fold, and each class as evenly spread as that allows.
+
+    The largest groups are placed first, each in the fold that has least of its classes.
+    """
+    members = np.arange(len(y)) if groups is None else pd.factorize(groups)[0]
+    strata = np.unique(y, return_inverse=True)[1] if classify else np.zeros(len(y), int)
+    held = np.zeros((members.max() + 1, strata.max() + 1))
+    np.add.at(held, (members, strata), 1)
+    order = np.random.default_rng(seed).permutation(len(held))
+    loads, folds = np.zeros((count, held.shape[1])), np.empty(len(held), int)
+    shares = held / held.sum(axis=0)
+    for group in order[np.argsort(-held[order].sum(axis=1), kind="stable")]:
+        folds[group] = np.lexsort([loads.sum(axis=1), loads @ shares[group]])[0]
+        loads[folds[group]] += held[group]
+    return folds[members]
+
+
+def take_turns(samples: Array, y: Array) -> Array:
+    """Reorder ``samples`` so that each class gives its first before any gives its second, and so on."""
+    turns = pd.Series(samples).groupby(y[samples]).cumcount().to_numpy()
+    return samples[np.argsort(turns, kind="stable")]

@@ -1,0 +1,1 @@
+"""Binning and mutual information, for the information filters and for AutoSelector."""

@@ -1,0 +1,126 @@
+"""What the information filters share: plug-in entropies in bits, and the greedy search."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from numbers import Integral
+
+import numpy as np
+
+from featsift.base import Array, Selector
+from featsift.compiled import compiled
+from featsift.information.bins import Binned, discretize
+from featsift.params import Interval
+from featsift.ranking import Ranking
+
+#: Criteria this close are tied: equal ones differ by rounding.
+TIE = 1e-9
+
+
+def information(codes: Binned, y: Array, given: Array | None = None) -> Array:
+    """I(f; y | given) for every column f; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
+    targets = np.atleast_2d(y)
+    condition = np.zeros(codes.n_rows, dtype=np.int64) if given is None else given
+    before = _entropy(codes, condition)
+    return np.sum([before - _entropy(codes, condition * (each.max() + 1) + each) for each in targets], axis=0)
+
+
+def _entropy(codes: Binned, given: Array) -> Array:
+    """H(f | given) for every column f of ``codes``."""
+    _, groups, sizes = np.unique(given, return_inverse=True, return_counts=True)
+    counts = np.arange(len(given) + 1)
+    terms = counts * np.log2(np.maximum(counts, 1))
+    return _lost(codes.columns, codes.bins, codes.rows, groups.astype(np.uint32), sizes, terms) / len(given)
+
+
+@compiled
+def _lost(columns: Array, bins: Array, rows: Array, groups: Array, sizes: Array, terms: Array) -> Array:
+    """What the sum of ``terms[size]`` over the groups of rows loses when each column's bins split them."""
+    losses = np.zeros(len(columns) - 1)
+    in_bin, in_column = np.zeros(len(sizes), np.uint32), np.zeros(len(sizes), np.uint32)
+    for column in range(len(losses)):
+        loss = 0.0
+        for each in range(columns[column], columns[column + 1]):
+            members = rows[bins[each] : bins[each + 1]]
+            for row in members:
+                in_bin[groups[row]] += np.uint32(1)
+            # Visit the groups that have a member by whichever way is shorter.
+            for at in range(min(len(sizes), len(members))):
+                group = np.uint32(at) if len(sizes) <= len(members) else groups[members[at]]
+                loss -= terms[in_bin[group]]
+                in_column[group] += in_bin[group]
+                in_bin[group] = 0
+        members = rows[bins[columns[column]] : bins[columns[column + 1]]]
+        for at in range(min(len(sizes), len(members))):
+            group = np.uint32(at) if len(sizes) <= len(members) else groups[members[at]]
+            loss += terms[sizes[group]] - terms[sizes[group] - in_column[group]]  # the rest is the zeros' bin
+            in_column[group] = 0
+        losses[column] = loss
+    return losses
+
+
+class InformationFilter(Selector):
+    """Base class of the filters that count discrete values.
+
+    Parameters
+    ----------
+    k, task
+        See ``Selector``.
+    bins : int or None, default=5
+        Columns with more values are cut into this many bins of equal frequency. With None, as in
+        scikit-feature, every value is a category, which makes continuous columns look perfect.
+    """
+
+    _tasks = ("classification",)
+    _takes_sparse = True
+    _parameter_constraints = {
+        **Selector._parameter_constraints,
+        "bins": [Interval(Integral, 2, None, closed="left"), None],
+    }
+
+    def __init__(self, k: int = 10, *, bins: int | None = 5, task: str = "auto") -> None:
+        super().__init__(k, task=task)
+        self.bins = bins
+
+    def _encode(self, X: Array, y: Array) -> tuple[Binned, Array]:
+        """The first two arguments of ``information``."""
+        return discretize(X, self.bins), y
+
+
+class GreedyFilter(InformationFilter):
+    """Base class of the filters that pick columns one by one, starting from the most informative.
+
+    Attributes
+    ----------
+    order_ : ndarray
+        The ``k`` picks. Ties go to the lowest index.
+    scores_ : ndarray
+        ``k`` for the first pick, down to 1 for the last, and 0 for the rest.
+    criterion_ : ndarray
+        The criterion of each pick, in bits. It need not fall from one pick to the next.
+    """
+
+    _yields = "prefix"
+    _portable = True
+
+    @abstractmethod
+    def _criteria(self, relevance: Array, conditionals: Iterator[Array]) -> Iterator[Array]:
+        """Yield every column's criterion after each pick s, from I(f; y) and the stream of I(f; y | s)."""
+
+    def _rank(self, X: Array, y: Array) -> Ranking:
+        codes, y = self._encode(X, y)
+        picks: list[int] = []
+        values = []
+
+        def conditionals() -> Iterator[Array]:
+            while True:
+                yield information(codes, y, given=codes[picks[-1]])
+
+        relevance = information(codes, y)
+        criteria = self._criteria(relevance, conditionals())
+        for _ in range(min(self.k, len(codes))):
+            criterion = np.array(next(criteria) if picks else relevance)
+            criterion[picks] = -np.inf
+            picks.append(int(np.argmax(criterion >= criterion.max() - TIE)))
+            values.append(criterion[picks[-1]])
+        self.criterion_ = np.array(values)
+        return Ranking.by_position(picks, len(codes))

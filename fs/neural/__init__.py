@@ -1,0 +1,1 @@
+"""What the dense networks share: layers, losses, optimisers and compiled matrix products."""
