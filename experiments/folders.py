@@ -1,6 +1,8 @@
-"""Making the Python files in a user's folder of configs importable."""
+"""Making the Python files in a user's folder of configs importable, and telling them from libraries."""
 
 import sys
+import sysconfig
+from functools import cache
 from importlib import invalidate_caches
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,3 +36,16 @@ def hidden_file(package: str) -> Path | None:
     """A user's file that cannot be imported, since a library has its name."""
     files = (folder / f"{package}.py" for folder in _folders)
     return next((file for file in files if file.exists() and not is_own(package)), None)
+
+
+def is_installed(path: Path) -> bool:
+    """Whether a file is part of Python or of an installed library."""
+    in_library_folder = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return in_library_folder or any(map(path.is_relative_to, _library_folders()))
+
+
+@cache
+def _library_folders() -> list[Path]:
+    """``pip install --target`` gives a folder any name, so NumPy's counts too."""
+    numpy = find_spec("numpy")
+    return [Path(sysconfig.get_path("stdlib")), Path(str(numpy and numpy.origin)).parents[1]]

@@ -3,14 +3,14 @@
 import ast
 import hashlib
 import json
-import sys
+from collections.abc import Container
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from featsift.experiments.errors import UsageError
-from featsift.experiments.folders import is_own
+from featsift.experiments.folders import is_installed, is_own
 
 
 def _plain(value: Any) -> Any:
@@ -33,75 +33,159 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(_sorted_json(parts).encode()).hexdigest()[:24]
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def source_digest(path: Path) -> str:
+    """A hash of a Python file that ignores comments, docstrings and layout."""
+    return digest(ast.unparse(_parse(path)))
+
+
+def is_ours(module: str) -> bool:
+    return module.partition(".")[0] == "featsift"
+
+
+def is_editable(module: str) -> bool:
+    """Whether a module is a user's own, and not featsift's or an installed library's."""
+    package = module.partition(".")[0]
+    if is_ours(package):
+        return False
+    source = module_source(package)
+    return is_own(package) or bool(source and not is_installed(source))
+
+
 def editable_digest(code: Any) -> str | None:
     """The ``code_digest`` of a class or function, or None for one from an installed library."""
-    package = str(getattr(code, "__module__", None)).partition(".")[0]
-    source = _source(package)
-    installed = not source or not {"site-packages", "dist-packages"}.isdisjoint(source.parts)
-    return code_digest(code) if package == "featsift" or is_own(package) or not installed else None
+    module = str(getattr(code, "__module__", None))
+    return code_digest(code) if is_ours(module) or is_editable(module) else None
 
 
-@cache
 def code_digest(code: Any) -> str:
-    """A hash of the module of a class or function, of its bases' modules, and of all that they import.
+    """A hash of the module of a class or function, of its bases' modules, and of all that they import."""
+    package = code.__module__.partition(".")[0]
+    modules = (base.__module__ for base in getattr(code, "__mro__", [code]))
+    return modules_digest(*(module for module in modules if _is_followed(module, package)))
 
-    Imports count if they are from its own package, from featsift or from the user's folder. Libraries such as
-    scikit-learn are left out: their versions are recorded with each result.
+
+@cache
+def modules_digest(*modules: str, without: Container[str] = ()) -> str:
+    """A hash of some modules and of all that they import, directly or not, other than through ``without``.
+
+    Libraries such as scikit-learn are left out: their versions are recorded with each result. So are the
+    names of featsift's modules, which can therefore be moved.
     """
-    packages = {"featsift", code.__module__.partition(".")[0]}
-    pending = [base.__module__ for base in getattr(code, "__mro__", [code])]
-    seen: dict[str, str] = {}
+    pending, seen = list(modules), dict[str, _Module]()
     while pending:
-        module = pending.pop()
-        package = module.partition(".")[0]
-        if module not in seen and (package in packages or is_own(package)) and _source(module):
-            seen[module] = module_digest(module)
-            pending.extend(_imports(module))
-    return digest(seen)
+        if (name := pending.pop()) not in seen and name not in without:
+            seen[name] = _read(name)
+            pending += seen[name].imports
+    return digest(
+        sorted(
+            digest(each.body, [(name, origin in seen and seen[origin].body) for name, origin in each.uses])
+            for each in seen.values()
+            if each.body
+        )
+    )
+
+
+def forget_sources() -> None:
+    """Read the files again at the next use. A process hashes each once, as it imports each once."""
+    for cached in (modules_digest, module_source, _read, _exports):
+        cached.cache_clear()
 
 
 @cache
-def module_digest(module: str) -> str:
-    """A hash of one module's code, blind to comments, docstrings and layout."""
-    return digest(ast.unparse(_tree(module)))
-
-
-@cache
-def _source(module: str) -> Path | None:
+def module_source(module: str) -> Path | None:
     parent = module.rpartition(".")[0]
-    if parent and (outer := _source(parent)) and outer.name != "__init__.py":
+    if parent and (outer := module_source(parent)) and outer.name != "__init__.py":
         return None  # a name inside a module, which find_spec would import to look
     try:
         spec = find_spec(module)
-    except ModuleNotFoundError:
+    except (ImportError, ValueError):
         return None
     return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
 
 
+class _Module(NamedTuple):
+    """``body`` hashes the code without its imports from featsift. ``uses`` says where those names lead."""
+
+    body: str
+    uses: list[tuple[str, str]]
+    imports: list[str]
+
+
 @cache
-def _tree(module: str) -> ast.Module:
-    source = _source(module)
-    tree = ast.parse(source.read_bytes() if source else "")
+def _read(module: str) -> _Module:
+    if not (source := module_source(module)):
+        return _Module("", [], [])
+    is_package = source.name == "__init__.py"
+    reader = _ImportReader(module if is_package else module.rpartition(".")[0])
+    nodes = list(ast.walk(tree := _parse(source)))
+    for node in nodes:
+        for name in ("body", "orelse"):
+            if isinstance(statements := getattr(node, name, None), list):
+                statements[:] = filter(reader.keeps, statements)
+    uses = sorted(reader.names)
+    for node in nodes:
+        if isinstance(node, ast.Name) and node.id in reader.modules:
+            uses.append(("", reader.modules[node.id]))
+            node.id = "module"
+    imports = [name for name in reader.imports if _is_followed(name, module.partition(".")[0])]
+    # Our packages' own files only export names.
+    return _Module("" if is_package and is_ours(module) else digest(ast.unparse(tree)), uses, imports)
+
+
+class _ImportReader:
+    """Notes what the statements of a module in ``package`` import."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self.imports: list[str] = []
+        #: What is imported from featsift: modules by their local names, and other names with their modules.
+        self.modules: dict[str, str] = {}
+        self.names: list[tuple[str, str]] = []
+
+    def keeps(self, statement: ast.AST) -> bool:
+        """Whether a statement is part of the hashed code. An import from featsift is not."""
+        if isinstance(statement, ast.Import):
+            self.imports += [alias.name for alias in statement.names]
+        if not isinstance(statement, ast.ImportFrom) or (statement.level and not self._package):
+            return True
+        origin = resolve_name("." * statement.level + (statement.module or ""), self._package)
+        if not is_ours(origin):
+            self.imports += [origin, *(f"{origin}.{alias.name}" for alias in statement.names)]
+            return True
+        for alias in statement.names:
+            if alias.name not in _exports(origin) and module_source(home := f"{origin}.{alias.name}"):
+                self.modules[alias.asname or alias.name] = home
+            else:
+                home = _exports(origin).get(alias.name, origin)
+                self.names.append((f"{alias.name} {alias.asname}", home))
+            self.imports.append(home)
+        return False
+
+
+@cache
+def _exports(package: str) -> dict[str, str]:
+    """The module behind each name that one of our packages exports."""
+    if not ((source := module_source(package)) and source.name == "__init__.py"):
+        return {}
+    statements = (node for node in ast.walk(_parse(source)) if isinstance(node, ast.ImportFrom))
+    return {alias.name: node.module or "" for node in statements for alias in node.names}
+
+
+def _is_followed(module: str, importing_package: str) -> bool:
+    if is_ours(module) or is_ours(importing_package):
+        return is_ours(module)
+    return module.partition(".")[0] == importing_package or is_editable(module)
+
+
+def _parse(source: Path) -> ast.Module:
+    """The syntax tree, without docstrings."""
+    tree = ast.parse(source.read_bytes())
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             del node.body[0]
     return tree
-
-
-def _imports(module: str) -> list[str]:
-    """Every name that a module imports and that may itself be a module, inside functions too."""
-    spec = find_spec(module)
-    names = []
-    for node in ast.walk(_tree(module)):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), spec.parent if spec else None)
-            if origin == "featsift":  # whose front page names the whole package
-                names += [
-                    sys.modules["featsift"]._HOMES.get(alias.name, f"featsift.{alias.name}")
-                    for alias in node.names
-                ]
-            else:
-                names += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
-    return names

@@ -1,5 +1,6 @@
 """Tests and intervals for comparing methods. All are two-sided."""
 
+from collections.abc import Sequence
 from math import ceil, log2, sqrt
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ def corrected_t_test(differences: Array, test_to_train: float, alpha: float) -> 
     """The mean of paired differences over overlapping splits.
 
     Nadeau and Bengio, "Inference for the Generalization Error", 2003: the variance of the mean is that of the
-    differences times 1/n + test rows/training rows. Bouckaert and Frank, 2004, do the same for repeated
+    differences times 1/n + test samples/training samples. Bouckaert and Frank, 2004, do the same for repeated
     folds.
     """
     mean, count = float(np.mean(differences)), len(differences)
@@ -41,16 +42,16 @@ def holm(p_values: Array) -> Array:
     return adjusted
 
 
-def mean_ranks(merits: Array) -> Array:
-    """For a row a dataset and a column a method. The highest merit has rank 1, and ties share theirs."""
-    return stats.rankdata(-merits, axis=1).mean(axis=0)
+def mean_ranks(scores: Array) -> Array:
+    """For a row a dataset and a column a method. The highest score has rank 1, and ties share theirs."""
+    return stats.rankdata(-scores, axis=1).mean(axis=0)
 
 
-def friedman(merits: Array) -> tuple[float, float]:
+def friedman(scores: Array) -> tuple[float, float]:
     """The statistic, corrected for ties, and its p-value. It needs three methods."""
-    if not np.ptp(merits, axis=1).any():
+    if not np.ptp(scores, axis=1).any():
         return 0, 1
-    found = stats.friedmanchisquare(*merits.T)
+    found = stats.friedmanchisquare(*scores.T)
     return found.statistic, found.pvalue
 
 
@@ -68,9 +69,9 @@ def signed_ranks(differences: Array) -> tuple[float, float]:
     return found.statistic, found.pvalue
 
 
-def datasets_for_wilcoxon(rivals: int, alpha: float) -> int:
+def datasets_for_wilcoxon(baselines: int, alpha: float) -> int:
     """With fewer, not even a win on every dataset is significant after Holm's correction."""
-    return ceil(log2(2 * rivals / alpha))
+    return ceil(log2(2 * baselines / alpha))
 
 
 def datasets_for_friedman(methods: int, alpha: float) -> int:
@@ -78,8 +79,13 @@ def datasets_for_friedman(methods: int, alpha: float) -> int:
     return max(2, ceil(stats.chi2.isf(alpha, methods - 1) / (methods - 1)))
 
 
+def overlap_percent(first: Sequence[int], second: Sequence[int], k: int) -> float:
+    """The share of their best K features that two orders have in common."""
+    return 100 * len({*first[:k]} & {*second[:k]}) / k
+
+
 def stability(chosen: Array, alpha: float) -> Estimate:
-    """Of a row for each selection, which marks its K columns: 1 if all agree, and 0 by chance.
+    """Of a row for each selection, which marks its K features: 1 if all agree, and 0 by chance.
 
     Nogueira, Sechidis and Brown, "On the Stability of Feature Selection Algorithms", JMLR 2018: definition 4,
     and the variance of theorem 7, less the terms that are constant when K is. The interval stops at 1.

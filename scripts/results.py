@@ -31,7 +31,8 @@ def compute(work: dict[str, list[Run]], record: Record, jobs: int | None) -> lis
 
 
 def draw(grids: dict[str, Grid], record: Record) -> None:
-    exhibits = {name: Exhibit(grid, record.find) for name, grid in grids.items()}
+    results = record.results()
+    exhibits = {name: Exhibit(grid, results) for name, grid in grids.items()}
     for name, exhibit in exhibits.items():
         if due := count_due(exhibit):
             say(f"The record lacks {due} cells of {name}, so its files stay as they are.")

@@ -1,4 +1,4 @@
-# The papers' settings wherever two cores can afford them. Cuts are chosen by cost alone.
+# The papers' settings wherever two cores can afford them. Reductions are chosen by cost alone.
 defaults: [paper, _self_]
 name: standard
 # The G-FS paper has 10 seeds. One seed of CIFAR-10 costs as much as one of all the other 13 together.
@@ -18,7 +18,7 @@ cuts:
   - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
     params: {batch_rows: 64, batch_columns: 64, init: identity,
              pretrain_rate: 0.007, schedule: one_cycle, validate_every: 100}
-  # A step of A-SFS's pretraining, or of either phase of SEFS, costs the square of the columns.
+  # A step of A-SFS's pretraining, or of either phase of SEFS, costs the square of the features.
   - methods: [asfs]
     datasets: [mbgm, pdgfr, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel]
     params: {pretrain_steps: 6000}
@@ -28,11 +28,11 @@ cuts:
   - methods: [sefs]
     datasets: [cifar10]
     params: {pretrain_steps: 5000, steps: 5000}
-  # A step of CCM costs the cube of the rows.
+  # A step of CCM costs the cube of the samples.
   - methods: [ccm]
     datasets: [protein, cifar10]
     params: {max_rows: 500}
-  # FRUFS fits a model for every column.
+  # FRUFS fits a model for every feature.
   - methods: [frufs]
     datasets: [mbgm, pdgfr, cifar10, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel, gas, optdigits]
     params: {n_estimators: 10, max_bin: 15}
@@ -51,7 +51,7 @@ grids:
                gradenfs/fig7, gradenfs/fig10, gradenfs/fig11,
                gfs/fig4, gfs/fig5, gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA7, gfs/tableA10, gfs/text_scalability]
     seeds: 3
-  # With all their rows, USPS and MNIST would cost twice as much as the other seven together.
+  # With all their samples, USPS and MNIST would cost twice as much as the other seven together.
   - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig5, gradenfs/fig6, gradenfs/fig7, gradenfs/fig10,
                gradenfs/fig11]
     datasets: [usps, mnist]
@@ -59,11 +59,11 @@ grids:
   - {exhibits: [gradenfs/table8], datasets: [usps, mnist], seeds: 5}
   - {exhibits: [gradenfs/fig7], skip_points: ['20', '50', '70', '100', '150', '200']}
   - {exhibits: [gradenfs/fig7], datasets: [basehock, pcmac, madelon, usps, mnist], skip_points: [dense]}
-  # An SVM on all of MNIST takes half a minute, and several minutes on columns that tell little.
+  # An SVM on all of MNIST takes half a minute, and several minutes on features that tell little.
   - {exhibits: [gradenfs/fig8], datasets: [mnist], seeds: 3, skip_k: [75, 150, 200]}
   - {exhibits: [gradenfs/misread-ranks], datasets: [mnist], set: {protocol.max_train_rows: 10000}}
   - exhibits: [gfs/text_scalability]
-    points: ['9,298 rows in batches of 500']
+    points: ['9,298 samples in batches of 500']
     set: {method.pretrain_steps: 10000}
   # Its cost is in the pretrainings, which the seeds share.
   - {exhibits: [gfs/longer-training], seeds: 20}

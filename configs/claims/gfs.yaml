@@ -40,13 +40,13 @@ claims:
   - text: With few labels, G-FS is ahead of the self-supervised baselines.
     source: Section 4.2.2
     exhibit: gfs/fig4
-    where: {sweep: [Labelled rows], setting: ['10', '20', '50', '100', '200']}
+    where: {sweep: [Labelled samples], setting: ['10', '20', '50', '100', '200']}
     subjects: {method: [gfs]}
     baselines: {method: [asfs, sefs]}
   - text: From 500 to 5,000 unlabelled samples, G-FS stays ahead of the self-supervised baselines.
     source: Section 4.2.2
     exhibit: gfs/fig4
-    where: {sweep: [Unlabelled rows]}
+    where: {sweep: [Unlabelled samples]}
     subjects: {method: [gfs]}
     baselines: {method: [asfs, sefs]}
   - text: With one label a class, G-FS is the best across the values of K.

@@ -4,7 +4,7 @@ task: classification
 shape: [7797, 617]
 classes: 26
 sample: {rows: 2600, balanced: true}
-note: Our own draw of rows, equal by class. The paper gives only their number.
+note: Our own draw of samples, equal by class. The paper gives only their number.
 credit: Ron Cole and Mark Fanty
 copies:
   - format: arff

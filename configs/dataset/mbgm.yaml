@@ -3,8 +3,8 @@ label: MBGM
 task: regression
 shape: [4209, 359]
 note: >-
-  The paper's 359 columns are taken to be the original 376 less 12 constant ones and the 5 with over 20
-  categories. The other 3 categorical columns are numbered alphabetically.
+  The paper's 359 features are taken to be the original 376 less 12 constant ones and the 5 with over 20
+  categories. The other 3 categorical features are numbered alphabetically.
 credit: Daimler (Mercedes-Benz Greener Manufacturing, Kaggle 2017)
 copies:
   - format: arff

@@ -4,7 +4,7 @@ task: classification
 shape: [571, 1300]
 classes: 20
 sample: {rows: 200, balanced: true}
-note: Our own draw of rows, equal by class. The paper gives only their number.
+note: Our own draw of samples, equal by class. The paper gives only their number.
 credit: Pierre Mahé and Jean-Baptiste Veyrieras (bioMérieux)
 copies:
   - format: arff

@@ -1,4 +1,4 @@
-# The GradEnFS paper's noisy data. The first 20 columns tell the class, and the next two are mixes of them.
+# The GradEnFS paper's noisy data. The first 20 features tell the class, and the next two are mixes of them.
 name: noisy_20
 label: Noisy, 20 informative
 task: classification

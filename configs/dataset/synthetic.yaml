@@ -1,4 +1,4 @@
-# Only the first 10 columns tell the class.
+# Only the first 10 features tell the class.
 name: synthetic
 label: Synthetic
 task: classification

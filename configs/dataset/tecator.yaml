@@ -1,4 +1,4 @@
-# As in the paper, the columns include moisture and protein, which nearly give away the target.
+# As in the paper, the features include moisture and protein, which nearly give away the target.
 name: tecator
 label: Tecator
 task: regression

@@ -1,4 +1,4 @@
-# The G-FS paper's. Test rows serve as unlabelled rows, and the evaluator gets every training label.
+# The G-FS paper's. Test samples serve as unlabelled samples, and the evaluator gets every training label.
 name: gfs
 test_fraction: 0.3
 validation_fraction: 0

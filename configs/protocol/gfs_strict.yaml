@@ -1,4 +1,4 @@
-# The same splits and labels, but nothing sees a test row, and the evaluator has no more labels than the selector.
+# The same splits and labels, but nothing sees a test sample, and the evaluator has no more labels than the selector.
 defaults: [gfs, _self_]
 name: gfs_strict
 shared_pretraining_seed: null

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +117,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add("--launcher", default="joblib", help="joblib (the default), slurm, submitit_local or ray")
     add("--launcher-option", action="append", default=[], metavar="NAME=VALUE", help="such as partition=cpu")
     add("--timeout", type=_size(0.001, 1e9), metavar="SECONDS", help="stop a job that takes longer")
+    # Its value is the time, from before which no result is used.
+    started = datetime.now(UTC).isoformat(timespec="microseconds")
+    add("--rerun", action="store_const", const=started, help="ignore the stored results of these methods")
     work.add_argument("--dry-run", action="store_true", help="list what would be computed, and stop")
 
     _add_select(

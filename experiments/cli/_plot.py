@@ -4,13 +4,14 @@ from argparse import Namespace
 
 from featsift.experiments.cli._show import show
 from featsift.experiments.errors import UsageError
-from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
+from featsift.experiments.exhibits.borrowing import borrowable, stored_results
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.record import Record, shipped_results
+from featsift.experiments.store.results import Results
 
 
 def main(args: Namespace) -> int:
@@ -23,10 +24,9 @@ def main(args: Namespace) -> int:
         args.seeds,
         args.device,
     )
-    stored = {} if args.source == "record" else stored_entries(grid.cells, Store(home()))
-    record = None if args.source == "store" else Record(shipped_results())
-    borrowed = borrowable(grid.cells, record, stored) if record else set()
-    exhibit = Exhibit(grid, lambda run: stored.get(id(run)), record, borrowed)
+    stored = Results([]) if args.source == "record" else stored_results(grid, Store(home()))
+    record = Results([]) if args.source == "store" else Record(shipped_results()).results()
+    exhibit = Exhibit(grid, stored, record, borrowable(grid, record, stored))
     if not any(result.values for result in exhibit.results):
         raise UsageError(
             f"No cell of {grid.name} has all its runs at budget {args.budget}."

@@ -36,7 +36,8 @@ def main(args: Namespace) -> int:
             for group in ("Method", "Dataset")
             for name in sorted(set(rows[group]) - set(part.given[group]))
         ]
-        notes += [f"Not run with {part.title}: {', '.join(absent)}."] * bool(absent)
+        if absent:
+            notes.append(f"Not run with {part.title}: {', '.join(absent)}.")
 
     folder = args.out or home() / "output" / "reports" / slug(args.study)
     with warnings.catch_warnings(record=True) as caught:  # matplotlib's come again for each file

@@ -8,12 +8,11 @@ from featsift.experiments.errors import UsageError
 from featsift.experiments.execution.progress import say
 from featsift.experiments.execution.runner import perform
 from featsift.experiments.exhibits.agreement import agreement
-from featsift.experiments.exhibits.borrowing import borrowable, stored_entries
+from featsift.experiments.exhibits.borrowing import borrowable, stored_results
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
 from featsift.experiments.specs.catalog import Catalog
-from featsift.experiments.store.entries import identity, run_identity
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.record import Record, shipped_results
 
@@ -21,25 +20,22 @@ from featsift.experiments.store.record import Record, shipped_results
 def main(args: Namespace) -> int:
     catalog = Catalog(args.config_dir)
     grid = Grid(catalog, args.exhibit, args.budget, args.methods, args.datasets, args.seeds, args.device)
-    record, borrowed = Record(shipped_results()), set()
+    record, borrowed = Record(shipped_results()).results(), set()
     if args.from_record:
-        borrowed = borrowable(grid.cells, record, stored_entries(grid.cells, Store(home())))
+        borrowed = borrowable(grid, record, stored_results(grid, Store(home())))
         say(f"Cells taken from the committed record: {len(borrowed)} of {len(grid.cells)}.")
     runs = grid.runs([cell for cell in grid.cells if cell not in borrowed])
     if args.dry_run:
-        return dry_run(runs)
+        return dry_run(runs, args.rerun)
 
-    outcome = perform(runs, home(), launcher_of(args), track=not args.no_tracking)
-    entries = {identity(entry): entry for _, entry in outcome.results}
+    track, metric = not args.no_tracking, grid.config.metric
+    outcome = perform(runs, home(), launcher_of(args), track=track, metrics=metric, rerun=args.rerun)
     try:
-        exhibit = Exhibit(
-            grid, lambda run: entries.get(run_identity(run)), record, borrowed, outcome.unavailable
-        )
-        show(exhibit)
+        show(exhibit := Exhibit(grid, outcome.results, record, borrowed, outcome.unavailable))
     except UsageError:
         if not outcome.failures:  # or else they are why nothing can be drawn
             raise
-        return conclude(outcome, not args.no_tracking)
-    status = conclude(outcome, not args.no_tracking)
+        return conclude(outcome, track)
+    status = conclude(outcome, track)
     say(agreement(exhibit, record, borrowed))
     return status

@@ -11,12 +11,12 @@ from featsift.experiments.execution.progress import say
 from featsift.experiments.execution.runner import Outcome, perform
 from featsift.experiments.execution.tuning import Search
 from featsift.experiments.home import home
+from featsift.experiments.report.terminal import format_scores
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.specs.sweep import Sweep, parse
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.rescoring import Rescorer
-from featsift.experiments.store.scores import format_scores, score_frame
 
 
 def main(args: Namespace) -> int:
@@ -33,7 +33,9 @@ def main(args: Namespace) -> int:
 
     def do(sweep: Sweep, runs: list[Run], listed: bool = True) -> Outcome:
         launcher, track = launcher_of(args, sweep.timeout), not args.no_tracking
-        return perform(runs, home(), launcher, listed=listed, track=track, metrics=sweep.metric)
+        return perform(
+            runs, home(), launcher, listed=listed, track=track, metrics=sweep.metric, rerun=args.rerun
+        )
 
     if sweeper:
         if args.cfg or args.dry_run:
@@ -51,7 +53,7 @@ def main(args: Namespace) -> int:
         for note in search.notes():
             say(note)
     if args.dry_run:
-        return dry_run(runs)
+        return dry_run(runs, args.rerun)
     outcome = do(sweep, runs, listed=not search)
     if search:  # only the winners join the study, so that no other trial's test score is ever shown
         winners = [
@@ -59,6 +61,6 @@ def main(args: Namespace) -> int:
         ]
         trials, outcome = outcome, do(sweep, winners)
         outcome.failures = list(dict.fromkeys(trials.failures + outcome.failures))
-    if not (scores := score_frame(outcome.results)).empty:
-        print(format_scores(scores))
+    if (results := outcome.results).scores:
+        print(format_scores(results))
     return conclude(outcome, not args.no_tracking)

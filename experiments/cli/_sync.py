@@ -9,9 +9,9 @@ from featsift.experiments.errors import UsageError
 from featsift.experiments.execution.progress import say
 from featsift.experiments.execution.tracking import Tracker, explain
 from featsift.experiments.home import home
-from featsift.experiments.store.entries import DESCRIBED, read_results
+from featsift.experiments.store.entries import as_entry, read_results
 from featsift.experiments.store.files import Store
-from featsift.experiments.store.manifests import failure_of, join, read_listings
+from featsift.experiments.store.manifests import failure_of, join, read_manifests
 from featsift.experiments.store.merging import merge_store
 from featsift.experiments.store.rescoring import Rescorer
 
@@ -24,8 +24,8 @@ def main(args: Namespace) -> int:
         print(f"{theirs.folder}: copied {counts['copied']} files.")
         if counts["disagree"]:
             say(
-                f"{counts['disagree']} evaluations were left there: they scored other columns than ours"
-                " chose."
+                f"{counts['disagree']} evaluations were left there: they scored other features than ours,"
+                " or their code read other files."
             )
         if counts["damaged"]:
             say(f"{counts['damaged']} files there are damaged or cut short, and were left. Copy them again.")
@@ -33,29 +33,24 @@ def main(args: Namespace) -> int:
     if args.no_tracking:
         return int(damaged)
 
-    listings = list(join(read_listings(store, args.study), by_tuning=False))
+    manifests = list(join(read_manifests(store, args.study), by_tuning=False))
     tracker, logged, unfinished = Tracker(home(), args.to), 0, 0
-    for listing in tqdm(listings, unit=" runs", disable=None):
-        results = read_results(
-            listing["selection"], listing["evaluations"], listing["keeps_all"], store, scorer
-        )
-        lacking = (key for key in listing["evaluations"] if not store.has("evaluation", key))
-        error = next(filter(None, (failure_of(store, listing, key) for key in lacking)), None)
+    for manifest in tqdm(manifests, unit=" runs", disable=None):
+        results = read_results(manifest, store, scorer)
+        lacking = (key for key in manifest["evaluations"] if not store.has("evaluation", key))
+        error = next(filter(None, (failure_of(store, manifest, key) for key in lacking)), None)
         if not (results or error):
             unfinished += 1
             continue
-        described = {name: listing[name] for name in DESCRIBED if name in listing}
         try:
-            logged += tracker.log(listing, results and described | results, error)
+            logged += tracker.log(manifest, results and as_entry(manifest, results), error)
         except Exception as fault:  # each kind of MLflow store has failures of its own
             say(f"FAILED to log to MLflow: {explain(fault)}")
             return 1
     tracker.close()
-    held = len(listings) - logged - unfinished
-    print(
-        f"MLflow: logged {logged} runs, and {held} were there."
-        + f" {unfinished} have not run." * bool(unfinished)
-    )
+    held = len(manifests) - logged - unfinished
+    waiting = f" {unfinished} have not run." if unfinished else ""
+    print(f"MLflow: logged {logged} runs, and {held} were there.{waiting}")
     for note in store.damage_notes():
         say(note)
     return int(damaged or bool(store.damaged))

@@ -24,8 +24,8 @@ def launcher_of(args: Namespace, timeout: float | None = None) -> Launcher:
     return Launcher(args.launcher, jobs, timeout or args.timeout, options)
 
 
-def dry_run(runs: list[Run]) -> int:
-    plan = make_plan(runs, Store(home()), download=False)
+def dry_run(runs: list[Run], rerun: str | None) -> int:
+    plan = make_plan(runs, Store(home()), download=False, rerun=rerun)
     for job in plan.jobs.values():
         print(job.label)
     print(summarize(plan))
@@ -37,7 +37,7 @@ def conclude(outcome: Outcome, tracked: bool = True) -> int:
     if outcome.failures:
         say("\n".join([f"\n{len(outcome.failures)} failed:", *(f"- {line}" for line in outcome.failures)]))
         return 1
-    if outcome.results and tracked:
+    if outcome.entries and tracked:
         setting = f"FEATSIFT_HOME={shlex.quote(str(home()))} " if os.environ.get("FEATSIFT_HOME") else ""
         say(f"\nBrowse the runs with: {setting}featsift ui")
     return 0

@@ -1,4 +1,4 @@
-"""Splitting rows. A split depends on dataset, protocol, seed and fold alone."""
+"""Splitting samples. A split depends on dataset, protocol, seed and fold alone."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Self
@@ -9,22 +9,22 @@ from numpy.typing import NDArray
 from featsift.datasets import Dataset
 from featsift.experiments.errors import UsageError
 
-Rows = NDArray[np.intp]
+Indices = NDArray[np.intp]
 
 
 class Split(NamedTuple):
-    train: Rows
-    validation: Rows
-    test: Rows
+    train: Indices
+    validation: Indices
+    test: Indices
 
 
 @dataclass
 class Protocol:
-    """How rows are split.
+    """How samples are split.
 
-    The test part is ``test_fraction`` of the rows, or one of ``folds``. The validation part is
+    The test part is ``test_fraction`` of the samples, or one of ``folds``. The validation part is
     ``validation_fraction`` of the rest. With ``use_provided``, a provider's split is kept, and the end of its
-    training part is for validation, so that every seed has the same rows.
+    training part is for validation, so that every seed has the same samples.
 
     The settings from ``label_fraction`` on say what a selector sees of a split; ``views`` applies them.
     """
@@ -36,25 +36,25 @@ class Protocol:
     stratify: bool = True
     use_provided: bool = False
     max_train_rows: int | None = None
-    #: What the share of right predictions is called. With one class to a row, micro-F1 is the accuracy.
+    #: What the share of right predictions is called. With one class to a sample, micro-F1 is the accuracy.
     metric: str = "accuracy"
-    #: This share of the dataset's rows keeps its label. They are training rows, as even by class as can be.
+    #: This share of the dataset keeps its label. They are training samples, as even by class as can be.
     label_fraction: float | None = None
-    #: If set, this many rows keep their labels instead.
+    #: If set, this many samples keep their labels instead.
     labelled: int | None = None
     #: If set, this decides instead of either.
     labels_per_class: int | None = None
-    #: At most this many rows are shown without a label.
+    #: At most this many samples are shown without a label.
     unlabelled: int | None = None
-    #: This share of the selector's cells is set to its column's lowest value, which min-max scaling makes 0.
+    #: This share of the selector's cells is set to its feature's lowest value, which min-max scaling makes 0.
     missing_rate: float = 0.0
-    #: If set, test rows are unlabelled rows too, and one pretraining with this seed serves every split.
+    #: If set, test samples are unlabelled samples too, and one pretraining with this seed serves every split.
     shared_pretraining_seed: int | None = None
-    #: Whether the evaluator too has only the labelled rows, and not every training row with its label.
+    #: Whether the evaluator too has only the labelled samples, and not every training sample with its label.
     strict_labels: bool = False
-    #: If set, a pretraining sees only these classes' rows. Classes count from 0, in sorted order.
+    #: If set, a pretraining sees only these classes' samples. Classes count from 0, in sorted order.
     pretraining_classes: list[int] | None = None
-    #: If set, only the test rows of these classes are scored.
+    #: If set, only the test samples of these classes are scored.
     scored_classes: list[int] | None = None
 
     def check(self) -> None:
@@ -86,13 +86,13 @@ class Protocol:
         """The name, and the settings that are not at their defaults."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
 
-    def plain(self, n_rows: int) -> Self:
-        """Without the counts that change nothing on so many rows, so that equal runs are one run."""
-        usual = self.labelled == round((self.label_fraction or 0) * n_rows)
+    def plain(self, n_samples: int) -> Self:
+        """Without the counts that change nothing on so many samples, so that equal runs are one run."""
+        usual = self.labelled == round((self.label_fraction or 0) * n_samples)
         return replace(
             self,
             labelled=None if usual else self.labelled,
-            unlabelled=None if (self.unlabelled or 0) >= n_rows else self.unlabelled,
+            unlabelled=None if (self.unlabelled or 0) >= n_samples else self.unlabelled,
         )
 
     def metric_of(self, task: str) -> str:
@@ -102,35 +102,35 @@ class Protocol:
         return self.use_provided and provided_train is not None
 
     def split(self, dataset: Dataset, seed: int, fold: int = 0) -> Split:
-        n_rows = len(dataset.y)
+        n_samples = len(dataset.y)
         if self.is_fixed(dataset.provided_train):
-            rest, test = np.split(np.arange(n_rows), [dataset.provided_train or 0])
+            rest, test = np.split(np.arange(n_samples), [dataset.provided_train or 0])
         else:
             stratified = self.stratify and dataset.task == "classification"
-            rows = _shuffle(dataset.y if stratified else np.zeros(n_rows), seed)
+            samples = _shuffle(dataset.y if stratified else np.zeros(n_samples), seed)
             if self.folds:
-                test = np.array_split(rows, self.folds)[fold]
+                test = np.array_split(samples, self.folds)[fold]
             else:
-                test = rows[: int(self.test_fraction * n_rows)]
-            rest = rows[~np.isin(rows, test)]
+                test = samples[: int(self.test_fraction * n_samples)]
+            rest = samples[~np.isin(samples, test)]
         if self.scored_classes is not None:
-            test = rows_of_classes(test, dataset, self.scored_classes, "scored_classes")
+            test = samples_of_classes(test, dataset, self.scored_classes, "scored_classes")
         held_out = max(1, round(self.validation_fraction * len(rest))) if self.validation_fraction else 0
         n_train = len(rest) - held_out
         if n_train < 2 or not len(test):
-            raise UsageError(f"{n_rows} rows are too few for a training, a validation and a test part.")
+            raise UsageError(f"{n_samples} samples are too few for a training, a validation and a test part.")
         return Split(rest[:n_train][: self.max_train_rows], rest[n_train:], test)
 
 
-def rows_of_classes(rows: Rows, dataset: Dataset, classes: list[int], setting: str) -> Rows:
+def samples_of_classes(samples: Indices, dataset: Dataset, classes: list[int], setting: str) -> Indices:
     last = dataset.y.max()
     if not classes or not all(0 <= each <= last for each in classes):
         raise UsageError(f"protocol.{setting} must list classes from 0 to {last}, not {classes}.")
-    return rows[np.isin(dataset.y[rows], classes)]
+    return samples[np.isin(dataset.y[samples], classes)]
 
 
-def _shuffle(strata: NDArray[Any], seed: int) -> Rows:
-    """A random order in which any stretch has each stratum in proportion, to within a row or so."""
+def _shuffle(strata: NDArray[Any], seed: int) -> Indices:
+    """A random order in which any stretch has each stratum in proportion, to within a sample or so."""
     rng = np.random.default_rng(seed)
     places = np.empty(len(strata))
     for stratum in np.unique(strata):

@@ -11,7 +11,7 @@ from featsift.base import Array
 from featsift.datasets import Dataset
 from featsift.encoding import Encoding
 from featsift.experiments.data.problem import PARTS
-from featsift.experiments.data.protocols import Protocol, Rows, Split, rows_of_classes
+from featsift.experiments.data.protocols import Indices, Protocol, Split, samples_of_classes
 from featsift.experiments.data.tables import Table
 from featsift.experiments.data.views import View
 from featsift.experiments.errors import UsageError
@@ -25,8 +25,10 @@ class TableView(View):
     """
 
     given: Split
-    spare: Rows
+    spare: Indices
     sources: Array
+    names: list[str]
+    groups: Array | None
 
     @classmethod
     def of(cls, protocol: Protocol, table: Table, seed: int, fold: int) -> Self:
@@ -40,14 +42,24 @@ class TableView(View):
         encoding = Encoding(table.X if shared else table.X[split.train], table.textual)
         numbers = Dataset(encoding(table.X), table.y, table.task)
         rows = np.flatnonzero(spare)
-        return cls(protocol, numbers, seed, fold, given=split, spare=rows, sources=encoding.sources)
+        return cls(
+            protocol,
+            numbers,
+            seed,
+            fold,
+            given=split,
+            spare=rows,
+            sources=encoding.sources,
+            names=table.names,
+            groups=table.groups,
+        )
 
     @cached_property
     def split(self) -> Split:
         return self.given
 
     @cached_property
-    def shown(self) -> Rows:
+    def shown(self) -> Indices:
         rows, most = super().shown, self.protocol.unlabelled
         if self.protocol.shared_pretraining_seed is not None:
             return rows
@@ -68,11 +80,11 @@ def split_table(protocol: Protocol, table: Table, seed: int, fold: int) -> Split
             drawing = replace(whole, test_fraction=share, validation_fraction=0)
             train, _, validation = _by_groups(drawing, table, train, seed, fold)
     if protocol.scored_classes is not None:
-        test = rows_of_classes(test, table, protocol.scored_classes, "scored_classes")
+        test = samples_of_classes(test, table, protocol.scored_classes, "scored_classes")
     return Split(train[: protocol.max_train_rows], validation, test)
 
 
-def _by_groups(protocol: Protocol, table: Table, rows: Rows, seed: int, fold: int) -> Split:
+def _by_groups(protocol: Protocol, table: Table, rows: Indices, seed: int, fold: int) -> Split:
     if table.groups is None:
         parts = protocol.split(Dataset(rows, table.y[rows], table.task), seed, fold)
         return Split(*(rows[part] for part in parts))
@@ -82,6 +94,6 @@ def _by_groups(protocol: Protocol, table: Table, rows: Rows, seed: int, fold: in
     try:
         parts = protocol.split(Dataset(commonest, commonest, table.task), seed, fold)
     except UsageError as error:
-        raise UsageError(str(error).replace("rows", "groups")) from error
+        raise UsageError(str(error).replace("samples", "groups")) from error
     places = (pd.Index(part).get_indexer(members) for part in parts)
     return Split(*(rows[each >= 0][np.argsort(each[each >= 0], kind="stable")] for each in places))

@@ -1,4 +1,4 @@
-"""What a selector sees of a split: which rows, which of their labels, and which cells."""
+"""What a selector sees of a split: which samples, which of their labels, and which cells."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featsift.datasets import Dataset
-from featsift.experiments.data.protocols import Protocol, Rows, Split, rows_of_classes
+from featsift.experiments.data.protocols import Indices, Protocol, Split, samples_of_classes
 from featsift.experiments.errors import UsageError
 from featsift.folds import take_turns
 
@@ -43,7 +43,7 @@ def pretraining_seed(protocol: Protocol, seed: int) -> int:
 
 @dataclass(frozen=True)
 class View:
-    """One split as every method sees it. A larger count of labels or rows extends a smaller one's draw."""
+    """One split as every method sees it. A larger count of labels or samples extends a smaller one's draw."""
 
     protocol: Protocol
     dataset: Dataset
@@ -55,33 +55,33 @@ class View:
         return self.protocol.split(self.dataset, self.seed, self.fold)
 
     @cached_property
-    def labelled(self) -> Rows:
-        """The training rows whose labels the selector gets."""
+    def labelled(self) -> Indices:
+        """The training samples whose labels the selector gets."""
         protocol, y = self.protocol, self.dataset.y
         if not (protocol.label_fraction or protocol.labelled or protocol.labels_per_class):
             return self.split.train
-        rows = self._draw(_LABELS).permutation(self.split.train)
+        samples = self._draw(_LABELS).permutation(self.split.train)
         if protocol.labels_per_class:
             return np.concatenate(
-                [rows[y[rows] == each][: protocol.labels_per_class] for each in np.unique(y)]
+                [samples[y[samples] == each][: protocol.labels_per_class] for each in np.unique(y)]
             )
         count = protocol.labelled or round((protocol.label_fraction or 0) * len(y))
         if count < 2:
             raise UsageError(
-                f"protocol.label_fraction={protocol.label_fraction} leaves {count} of {len(y)} rows labelled."
-                " A selector needs at least 2."
+                f"protocol.label_fraction={protocol.label_fraction} leaves {count} of {len(y)} samples"
+                " labelled. A selector needs at least 2."
             )
-        return (take_turns(rows, y) if self.dataset.task == "classification" else rows)[:count]
+        return (take_turns(samples, y) if self.dataset.task == "classification" else samples)[:count]
 
     @property
     def evaluator_split(self) -> Split:
         return self.split._replace(train=self.labelled) if self.protocol.strict_labels else self.split
 
     @cached_property
-    def shown(self) -> Rows:
-        """The rows that the selector gets, with or without their labels."""
+    def shown(self) -> Indices:
+        """The samples that the selector gets, with or without their labels."""
         if self.protocol.shared_pretraining_seed is not None:
-            return np.union1d(self._shared_rows(), self.labelled)
+            return np.union1d(self._shared_samples(), self.labelled)
         train = self.split.train
         others = self._draw(_UNLABELLED).permutation(train)
         others = others[~np.isin(others, self.labelled)][: self.protocol.unlabelled]
@@ -89,8 +89,8 @@ class View:
 
     def selector_input(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """A table, and a target with NaN for each hidden label."""
-        rows = self.shown
-        X, y, known = self.dataset.X[rows], self.dataset.y[rows], np.isin(rows, self.labelled)
+        samples = self.shown
+        X, y, known = self.dataset.X[samples], self.dataset.y[samples], np.isin(samples, self.labelled)
         if self.protocol.missing_rate:
             lost = self._draw(_CELLS).random(X.shape, dtype=np.float32) < self.protocol.missing_rate
             X = np.where(lost, X.min(axis=0), X)
@@ -99,16 +99,16 @@ class View:
     def pretraining_input(self) -> NDArray[Any]:
         """A shared pretraining sees whole cells, as in the G-FS paper. Any other sees the selector's."""
         shared = self.protocol.shared_pretraining_seed is not None
-        rows = self._shared_rows() if shared else self.shown
-        X = self.dataset.X[rows] if shared else self.selector_input()[0]
+        samples = self._shared_samples() if shared else self.shown
+        X = self.dataset.X[samples] if shared else self.selector_input()[0]
         if (classes := self.protocol.pretraining_classes) is None:
             return X
-        return X[np.isin(rows, rows_of_classes(rows, self.dataset, classes, "pretraining_classes"))]
+        return X[np.isin(samples, samples_of_classes(samples, self.dataset, classes, "pretraining_classes"))]
 
-    def _shared_rows(self) -> Rows:
+    def _shared_samples(self) -> Indices:
         shared = pretraining_protocol(self.protocol)
-        rows = np.random.default_rng(shared.shared_pretraining_seed).permutation(len(self.dataset.y))
-        return np.sort(rows[: shared.unlabelled])
+        samples = np.random.default_rng(shared.shared_pretraining_seed).permutation(len(self.dataset.y))
+        return np.sort(samples[: shared.unlabelled])
 
     def _draw(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.fold, purpose])

@@ -58,15 +58,15 @@ def optimise(
         explicit = {each.key_or_group for each in parse(state.overrides.task)}
         runs = merge(fixed.runs_of(config, dict(state.runtime.choices), explicit))
         if not runs[0].protocol.validation_fraction:
-            raise UsageError("A sweeper needs validation rows. Set protocol.validation_fraction=0.1.")
+            raise UsageError("A sweeper needs validation samples. Set protocol.validation_fraction=0.1.")
         outcome = perform(fixed, runs)
-        everything.results += outcome.results
+        everything.entries += outcome.entries
         everything.failures += outcome.failures
-        scores = [each["validation"] for _, entry in outcome.results for each in entry["evaluations"]]
+        scores = [score.validation for score in outcome.results.scores]
         if None in scores or not 0 < len(scores) == sum(len(run.feasible) for run in runs):
             raise FailedTrial(f"A job lacks a validation {metric}: {' '.join(state.overrides.task)}")
-        say(f"Validation {metric}: {fmean(scores):.6g}")
-        return fmean(scores)
+        say(f"Validation {metric}: {fmean(cast(list[float], scores)):.6g}")
+        return fmean(cast(list[float], scores))
 
     folder = str(home() / "sweeps").replace("'", r"\'")
     settings = _defaults(sweeper, METRICS[metric].direction > 0)

@@ -128,7 +128,7 @@ def _launch_tasks(
 
 
 def deal(jobs: dict[str, Job], count: int) -> list[dict[str, Job]]:
-    """A job stays with the one it needs. Like chains go round in turn, so that the hands cost alike."""
+    """Divide jobs among tasks. A job stays with the one it needs, and similar ones are spread evenly."""
     roots: dict[str | None, str] = {}
     chains: defaultdict[str, dict[str, Job]] = defaultdict(dict)
     for key, job in jobs.items():

@@ -14,25 +14,33 @@ from featsift.experiments.execution.progress import Progress, say
 from featsift.experiments.execution.tracking import Tracker, explain
 from featsift.experiments.execution.workers import BLOCKED, Failure
 from featsift.experiments.specs.runs import Run
-from featsift.experiments.store.entries import Entry, read_entry
-from featsift.experiments.store.files import Meta, Store
+from featsift.experiments.store.entries import Entry, as_entry, read_results
+from featsift.experiments.store.files import Meta, Store, now
 from featsift.experiments.store.keys import Keys
-from featsift.experiments.store.manifests import now, write_listings
+from featsift.experiments.store.manifests import make_manifest, write_manifests
 from featsift.experiments.store.rescoring import Rescorer
+from featsift.experiments.store.results import Results
+from featsift.experiments.store.versions import note_rerun
 
 
 @dataclass
 class Outcome:
     """The runs that have a selection, a line for each failure, and the plan's ``unavailable`` datasets."""
 
-    results: list[tuple[Run, Entry]] = field(default_factory=list)
+    entries: list[tuple[Run, Entry]] = field(default_factory=list)
+    #: Each entry with all that its manifest says.
+    described: list[Entry] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     unavailable: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def results(self) -> Results:
+        return Results(self.described)
 
 
 def summarize(plan: Plan) -> str:
     counts = Counter(job.stage for job in plan.jobs.values())
-    work = ", ".join(f"{count} {stage}{'s' * (count > 1)}" for stage, count in counts.items())
+    work = ", ".join(f"{count} {stage if count == 1 else stage + 's'}" for stage, count in counts.items())
     return "\n".join([*plan.notes, f"Runs: {len(plan.runs)}. To compute: {work or 'nothing'}."])
 
 
@@ -45,20 +53,26 @@ def perform(
     listed: bool = True,
     track: bool = True,
     metrics: str | list[str] | None = None,
+    rerun: str | None = None,
 ) -> Outcome:
     """Compute what the store lacks of ``runs``.
 
     Only ``listed`` runs join their study, and with ``track`` its mirror in MLflow. Scores are by ``metrics``.
+    With ``rerun``, a time, the methods' results from before then are not used, now or later.
     """
     store, launcher = Store(home), launcher or Launcher()
     collector = _Collector(
         store, Rescorer(store, metrics), on_entry, Tracker(home) if listed and track else None
     )
-    collector.scorer.check({run.dataset.task for run in runs})
-    plan = make_plan(runs, store)
+    collector.rescorer.check({run.dataset.task for run in runs})
+    plan = make_plan(runs, store, rerun=rerun)
     collector.outcome = Outcome(failures=plan.failures, unavailable=plan.unavailable)
     say(summarize(plan))
-    listings = write_listings(plan.runs, plan.digests, store) if listed else [{}] * len(plan.runs)
+    manifests = [make_manifest(run, keys) for run, keys in plan.runs]
+    if listed:
+        write_manifests(manifests, store)
+    if rerun:
+        note_rerun(store, {run.method.name for run, _ in plan.runs}, rerun)
     store.damaged.clear()
 
     # The jobs that each run waits for, and the runs that wait for each job.
@@ -70,7 +84,7 @@ def perform(
         for key in awaited[index]:
             waiting[key].append(index)
         if not awaited[index]:
-            collector.end_run(run, keys, listings[index])
+            collector.end_run(run, keys, manifests[index])
 
     with (
         Progress(plan.jobs.values(), launcher.width) as progress,
@@ -85,7 +99,7 @@ def perform(
             for index in waiting[job.key]:
                 awaited[index].remove(job.key)
                 if not awaited[index]:
-                    collector.end_run(*plan.runs[index], listings[index])
+                    collector.end_run(*plan.runs[index], manifests[index])
     if collector.tracker:
         collector.tracker.close()
     collector.outcome.failures += [f"{note} Run the command again." for note in store.damage_notes()]
@@ -97,7 +111,7 @@ class _Collector:
     """Takes note of failed jobs and of runs that have ended."""
 
     store: Store
-    scorer: Rescorer
+    rescorer: Rescorer
     on_entry: Callable[[Entry], None] | None
     tracker: Tracker | None
     outcome: Outcome = field(default_factory=Outcome)
@@ -110,16 +124,18 @@ class _Collector:
         with suppress(OSError):
             self.store.write("failure", job.key, {"error": failure.message, "finished": now()}, {})
 
-    def end_run(self, run: Run, keys: Keys, listing: Meta) -> None:
-        if entry := read_entry(run, keys, self.store, self.scorer):
-            self.outcome.results.append((run, entry))
+    def end_run(self, run: Run, keys: Keys, manifest: Meta) -> None:
+        entry = None
+        if results := read_results(manifest, self.store, self.rescorer):
+            self.outcome.entries.append((run, entry := as_entry(manifest, results)))
+            self.outcome.described.append(manifest | results)
             if self.on_entry:
                 self.on_entry(entry)
         stages = (keys.training, keys.selection, *keys.evaluations)
         error = next(filter(None, map(self.errors.get, stages)), None)
         if self.tracker and (entry or error):
             try:
-                self.tracker.log(listing, entry, error)
+                self.tracker.log(manifest, entry, error)
             except Exception as fault:  # whatever is wrong with MLflow, the work goes on
                 self.outcome.failures.append(f"MLflow: {explain(fault)}")
                 say(f"FAILED to log to MLflow: {explain(fault)}")

@@ -17,6 +17,7 @@ from featsift.experiments.home import replacing
 from featsift.experiments.store.entries import Entry
 from featsift.experiments.store.files import Meta
 from featsift.experiments.store.manifests import run_key
+from featsift.experiments.store.settings import Settings
 
 # A user's own values win. The last two keep a server that is down from holding up the work for minutes.
 ENVIRONMENT = {
@@ -28,8 +29,6 @@ ENVIRONMENT = {
 
 _KEY, _STATE = "featsift.key", "featsift.state"
 _KEPT_STATES = 50
-_VIEW_SETTINGS = {"label_fraction", "labelled", "labels_per_class", "unlabelled", "missing_rate"}
-_VIEW_SETTINGS |= {"pretraining_classes", "scored_classes"}
 
 
 def tracking_uri(home: Path) -> str:
@@ -94,7 +93,7 @@ class Tracker:
                 temporary.write_text(json.dumps({"stamp": stamp, "states": self._states}))
 
     def log(self, run: Meta, entry: Entry | None, error: str | None) -> bool:
-        """Mirror a listing, and say whether that was needed. ``entry`` is None if its selection failed."""
+        """Mirror a manifest, and say whether that was needed. ``entry`` is None if its selection failed."""
         # Times differ between machines, and the order of evaluations between commands.
         key, state = run_key(run), digest(entry and sorted(_scores(entry).items()), error)
         if self._holds(key, state):
@@ -115,7 +114,7 @@ class Tracker:
             elif "error" in mirror.data.tags:
                 self._client.delete_tag(run_id, "error")
             self._client.set_terminated(run_id, "FAILED" if error else "FINISHED", mirror.info.end_time)
-            # Commands that share a selection each log their trials. A failure and its repair start afresh.
+            # Commands that share a selection each add their state. A failure and its repair start afresh.
             earlier = "" if error or "error" in mirror.data.tags else mirror.data.tags.get(_STATE, "")
             states = " ".join([*earlier.split()[-_KEPT_STATES:], state])
             self._client.set_tag(run_id, _STATE, states)  # last, so that a run cut short is logged again
@@ -169,24 +168,18 @@ class Tracker:
 
 def _name(run: Meta) -> str:
     """Method, seed and dataset, then whatever is not a default. The UI shows only the first 20 letters."""
-    protocol, named = run["protocol"], run["method"].split("_")
-    words = [
-        run["method"],
-        f"s{run['seed']}" + (f"f{run['fold']}" if "folds" in protocol else ""),
-        run["dataset"],
+    settings, fold = Settings.of(run), f"f{run['fold']}" if "folds" in run["protocol"] else ""
+    words = [run["method"], f"s{run['seed']}{fold}", run["dataset"]]
+    if "k" in run:
+        words.append(f"k={run['k']}")
+    shown = [*settings.changed, *settings.from_budget, "tune"]
+    shown += [
+        name
+        for name, usual in (("protocol.name", "holdout"), ("budget", "none"))
+        if settings.values[name] != usual
     ]
-    words += [f"k={run['k']}"] if "k" in run else []
-    words += [
-        f"{key}={value}"
-        for key, value in run["params"].items()
-        if digest(value) != digest(run["defaults"].get(key))
-        and value not in named
-        and not isinstance(value, dict)
-    ]
-    words += [f"protocol={protocol['name']}"] * (protocol["name"] != "holdout")
-    words += [f"{key}={value}" for key, value in protocol.items() if key in _VIEW_SETTINGS]
-    words += [f"budget={run['budget']}"] * (run["budget"] != "none")
-    return " ".join(words)[:250]
+    words.append(settings.words(shown))
+    return " ".join(words).strip()[:250]
 
 
 def _params(run: Meta) -> dict[str, Any]:
@@ -196,6 +189,7 @@ def _params(run: Meta) -> dict[str, Any]:
         {name: run[name] for name in ("method", "dataset", "seed", "fold", "budget")}
         | {"protocol": protocol["name"]}
         | ({"method.k": run["k"]} if "k" in run else {})
+        | ({"method._target_": run["class"]} if "class" in run else {})
         | ({"tune": run["tuned"]["trials"]} if run["tuned"] else {})
         | {
             f"method.{key}": value

@@ -1,6 +1,6 @@
-"""Random search over a method's parameters (Bergstra and Bengio, JMLR 2012), on validation rows.
+"""Random search over a method's parameters (Bergstra and Bengio, JMLR 2012), on validation samples.
 
-Every split has a search of its own, since one split's validation rows are another's test rows.
+Every split has a search of its own, since one split's validation samples are another's test samples.
 """
 
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ from featsift.experiments.specs.methods import Method
 from featsift.experiments.specs.metrics import METRICS
 from featsift.experiments.specs.runs import Run, merge
 from featsift.experiments.specs.sweep import parse
-from featsift.experiments.store.entries import Entry, find_evaluation, run_identity
 from featsift.experiments.store.rescoring import Rescorer
+from featsift.experiments.store.results import Results, Score
 
 Names = tuple[str, ...]
 
@@ -44,17 +44,17 @@ class Search:
         for run in self._runs:
             if not run.protocol.validation_fraction:
                 raise UsageError(
-                    f"tune needs validation rows, and the protocol {run.protocol.name} holds none out."
+                    f"tune needs validation samples, and the protocol {run.protocol.name} holds none out."
                     " Set protocol.validation_fraction=0.1."
                 )
             if (key := (id(run.method), run.seed)) not in self._settings:
                 self._settings[key] = settings(run.method, trials, run.seed)
 
-    def _rivals(self, run: Run) -> list[Run]:
+    def _candidates(self, run: Run) -> list[Run]:
         return [replace(run, method=each) for each in self._settings[id(run.method), run.seed]]
 
     def runs(self) -> list[Run]:
-        return merge(rival for run in self._runs for rival in self._rivals(run))
+        return merge(candidate for run in self._runs for candidate in self._candidates(run))
 
     def notes(self) -> list[str]:
         counts = {found[0].name: len(found) for found in self._settings.values() if len(found) < self.trials}
@@ -63,35 +63,33 @@ class Search:
             for name, count in counts.items()
         ]
 
-    def winners(self, results: list[tuple[Run, Entry]]) -> list[Run]:
+    def winners(self, results: Results) -> list[Run]:
         """For each evaluator and K, the best by its validation score. The earlier wins a tie."""
-        entries = {(run_identity(run), id(run.dataset)): entry for run, entry in results}
         won = []
         for run in self._runs:
-            rivals = self._rivals(run)
-            found = [entries.get((run_identity(rival), id(run.dataset))) for rival in rivals]
             searched = [".".join(names) for names, _ in _ranges(run.method.search)]
-            for trial in run.feasible:
-                scored = [find_evaluation(entry, trial) for entry in found]
-                merits = [_merit(each) for each in scored]
-                tuned = {"trials": self.trials, "tried": len(rivals), "searched": searched}
-                tuned |= {"failed": scored.count(None), "space": digest(run.method.search)}
+            for asked in run.feasible:
+                candidates = self._candidates(replace(run, evaluations=(asked,)))
+                scores = list(map(results.find, candidates))
+                best = max(range(len(scores)), key=lambda place: _standing(scores[place]))
+                tuned = {"trials": self.trials, "tried": len(candidates), "searched": searched}
+                tuned |= {"failed": scores.count(None), "space": digest(run.method.search)}
                 tuned |= {"metric": self._scorer.metric(run.protocol.metric_of(run.dataset.task))}
-                won.append(replace(rivals[merits.index(max(merits))], trials=(trial,), tuned=tuned))
+                won.append(replace(candidates[best], tuned=tuned))
         return merge(won)
 
 
-def _merit(evaluation: Entry | None) -> tuple[int, float]:
-    """A failed trial is worse than one whose metric has no value."""
-    if evaluation is None or evaluation["validation"] is None:
-        return int(evaluation is not None), 0
-    return 2, METRICS[evaluation["metric"]].direction * evaluation["validation"]
+def _standing(score: Score | None) -> tuple[int, float]:
+    """Higher is better. A failed trial is worse than one whose metric has no value."""
+    if score is None or score.validation is None:
+        return int(score is not None), 0
+    return 2, METRICS[score.metric].direction * score.validation
 
 
 def settings(method: Method, count: int, seed: int) -> list[Method]:
     rng, ranges = np.random.default_rng(seed), list(_ranges(method.search))
     found = {digest(method.defaults | method.params): method}
-    for _ in range(_DRAWS_A_TRIAL * count * bool(ranges)):
+    for _ in range(_DRAWS_A_TRIAL * count if ranges else 0):
         if len(found) == count:
             break
         params = deepcopy(method.params)

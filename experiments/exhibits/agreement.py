@@ -6,12 +6,12 @@ from collections.abc import Container
 from featsift.experiments.exhibits.differences import compare, same
 from featsift.experiments.exhibits.grid import Cell
 from featsift.experiments.exhibits.results import Exhibit, Result
-from featsift.experiments.store.record import Record
+from featsift.experiments.store.results import Results
 
 
-def agreement(exhibit: Exhibit, record: Record, borrowed: Container[Cell] = ()) -> str:
+def agreement(exhibit: Exhibit, record: Results, borrowed: Container[Cell] = ()) -> str:
     """How many of the computed cells equal the record's, and a line for each reason why others do not."""
-    committed = {_place(each): each for each in Exhibit(exhibit.grid, record.find).results}
+    committed = {_place(each): each for each in Exhibit(exhibit.grid, record).results}
     computed = [each for each in exhibit.results if each.values and each.cell not in borrowed]
     others = defaultdict(list)
     for result in computed:
@@ -39,7 +39,8 @@ def _why_unequal(ours: Result, committed: Result | None) -> str | None:
         return None
     if measure.id == "seconds":
         return "a time differs from one run to the next"
-    findings = list(map(compare, ours.cell.runs, ours.entries, committed.entries))
+    entries = ([score.selection.entry for score in each.scores] for each in (ours, committed))
+    findings = list(map(compare, ours.cell.runs, *entries))
     if any(each.status == "different" for each in findings):
         return "neither the data nor the machine explains it, so the code has changed since it was recorded"
     return next((each.reason for each in findings if each.status != "equal"), None)

@@ -1,13 +1,15 @@
-"""The words that go with an exhibit: what it shows, its budget and its cuts."""
+"""The words that go with an exhibit: what it shows, its settings, and how its budget is reduced."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from statistics import mode
 
-from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.exhibits.results import Exhibit, Result
 
 SHARED_PRETRAINING = (
-    "Test rows serve as unlabelled rows, and each method pretrains once a dataset, on them too."
+    "Test samples serve as unlabelled samples, and each method pretrains once a dataset, on them too."
 )
+_PUBLISHED = "Published figures are in parentheses."
 
 
 def has_usual_k(exhibit: Exhibit) -> bool:
@@ -19,63 +21,99 @@ def has_usual_k(exhibit: Exhibit) -> bool:
 def caption(exhibit: Exhibit) -> str:
     grid, config, results = exhibit.grid, exhibit.config, exhibit.results
     scored = [result for result in results if not result.cell.measure.label]
-    sentences = [f"{config.title}."]
+    published = (
+        [_PUBLISHED] if config.kind == "table" and any(each.published_mean for each in results) else []
+    )
+    title = f"{config.title}."
     if scored:
         metrics = " or ".join(sorted({result.cell.measure.phrase(result.run) for result in scored}))
-        evaluators = " or ".join(dict.fromkeys(result.run.trials[0].evaluator.label for result in scored))
+        evaluators = " or ".join(
+            dict.fromkeys(result.run.evaluations[0].evaluator.label for result in scored)
+        )
         sizes = {each.label: grid.k(each) for each in grid.datasets}
         at = f" at K = {config.k}{_exceptions(sizes, config.k)}" if has_usual_k(exhibit) else ""
-        sentences = [f"{config.title}: {scored[0].cell.measure.name} {metrics} of {evaluators}{at}."]
+        title = f"{config.title}: {scored[0].cell.measure.name} {metrics} of {evaluators}{at}."
     if not any(measure.needs_run for measure in grid.measures):
-        return sentences[0] + " Published figures are in parentheses." * _compares(exhibit)
+        return " ".join([title, *published])
 
     seeds = {each.label: grid.seeds[each.name] for each in grid.datasets}
     usual = mode(seeds.values())
     over = f"over {usual} seeds{_exceptions(seeds, usual)}"
     if max(seeds.values()) == 1:
-        sentences.append("One seed.")
+        sentences = [title, "One seed.", *published]
     elif all(measure.exact for measure in grid.measures):
-        sentences.append(f"Mean {over}.")
+        sentences = [title, f"Mean {over}.", *published]
     else:
-        sentences.append(f"Mean ± sample standard deviation {over}.")
-    sentences += ["Published figures are in parentheses."] * _compares(exhibit)
+        sentences = [title, f"Mean ± sample standard deviation {over}.", *published]
     if scored and results[0].run.protocol.shared_pretraining_seed is not None:
         sentences.append(SHARED_PRETRAINING)
     sentences.append(f"Budget: {grid.budget.name}.")
+    reductions = []
     if fewer := sorted({count for count in seeds.values() if count < config.seeds}):
-        sentences.append(f"Cut: {' or '.join(map(str, fewer))} of {config.seeds} seeds.")
-    skipped: dict[tuple[str, str], list[str]] = {}
+        reductions.append(f"{' or '.join(map(str, fewer))} of {config.seeds} seeds")
+    skipped = defaultdict(list)
     for (axis, value), where in grid.left_out.items():
         place = "" if len(where) == len(seeds) else f" on {_listed(where)}"
-        skipped.setdefault((axis, place), []).append(f"({value})" if "," in value else value)
-    sentences += [f"Cut: {axis} skips {_listed(values)}{place}." for (axis, place), values in skipped.items()]
-    return " ".join(sentences)
+        skipped[axis, place].append(_enclosed(value))
+    reductions += [f"{axis} skips {_listed(values)}{place}" for (axis, place), values in skipped.items()]
+    return " ".join([*sentences, *(f"Reduced budget: {each}." for each in reductions)])
+
+
+def general_notes(exhibit: Exhibit) -> list[str]:
+    """The settings that are not defaults, with the cells that have them, and then the exhibit's own notes."""
+    by_subject = defaultdict(list)
+    for setting, subject in _subjects(exhibit, lambda result: result.cell.settings).items():
+        by_subject[subject].append(setting)
+    if not by_subject:
+        return exhibit.config.notes
+    parts = (f"{subject or 'All'}: {', '.join(words)}." for subject, words in sorted(by_subject.items()))
+    return [f"Settings that are not defaults. {' '.join(parts)}", *exhibit.config.notes]
 
 
 def figure_notes(exhibit: Exhibit) -> list[str]:
-    """Each note of a cell once, after the methods and datasets that it is about."""
-    grid, places = exhibit.grid, dict[str, dict[str, list[str]]]()
+    """Each note of a cell once, after the cells that it is about, and then the general ones."""
+    subjects = _subjects(exhibit, lambda result: result.notes)
+    lines = [f"{subject}. {note}" if subject else note for note, subject in subjects.items()]
+    return lines + general_notes(exhibit)
+
+
+def _subjects(exhibit: Exhibit, remarks_of: Callable[[Result], list[str]]) -> dict[str, str]:
+    """For each remark, the methods, datasets and points that have it, such as "QS and STG on Madelon"."""
+    having = defaultdict[str, defaultdict[str, list[Result]]](lambda: defaultdict(list))
+    points = defaultdict(set)
     for result in exhibit.results:
-        for note in result.notes:
-            datasets = places.setdefault(note, {}).setdefault(result.label("method"), [])
-            datasets += [result.label("dataset")] * (result.label("dataset") not in datasets)
-    lines = []
-    for note, by_method in places.items():
-        alike: dict[tuple[str, ...], list[str]] = {}
-        for method, datasets in by_method.items():
-            alike.setdefault(tuple(datasets), []).append(method)
-        subjects = []
-        for where, methods in alike.items():
-            parts = [methods] * (len(methods) < len(grid.methods)) + [list(where)] * (
-                len(where) < len(grid.datasets)
-            )
-            subjects.append(" on ".join(map(_listed, parts)))
-        lines.append(f"{subject}. {note}" if (subject := "; ".join(subjects)) else note)
-    return lines + exhibit.config.notes
+        points[result.label("method"), result.label("dataset")].add(_point(result))
+        for remark in remarks_of(result):
+            having[remark][result.label("method")].append(result)
+    subjects = {}
+    for remark, by_method in having.items():
+        alike = defaultdict(list)
+        for method, results in by_method.items():
+            datasets, at = _labels(each.label("dataset") for each in results), _labels(map(_point, results))
+            everywhere = all(points[method, dataset] <= {*at} for dataset in datasets)
+            alike[
+                datasets if len(datasets) < len(exhibit.grid.datasets) else (), () if everywhere else at
+            ].append(method)
+        phrases = []
+        for (datasets, at), methods in alike.items():
+            who = methods if len(methods) < len(exhibit.grid.methods) else []
+            phrase = " on ".join(_listed(each) for each in (who, datasets) if each)
+            phrases.append(" at ".join(filter(None, [phrase, _listed(at)])))
+        subjects[remark] = "; ".join(phrases)
+    return subjects
 
 
-def _compares(exhibit: Exhibit) -> bool:
-    return exhibit.config.kind == "table" and any(result.published_mean for result in exhibit.results)
+def _point(result: Result) -> str:
+    return f"{result.label('sweep')} {_enclosed(result.label('setting'))}".strip()
+
+
+def _enclosed(label: str) -> str:
+    """A label that can stand in a list with commas."""
+    return f"({label})" if "," in label else label
+
+
+def _labels(labels: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(labels))
 
 
 def _exceptions(values: Mapping[str, int], usual: int) -> str:
@@ -83,5 +121,6 @@ def _exceptions(values: Mapping[str, int], usual: int) -> str:
     return f" ({', '.join(others)})" if others else ""
 
 
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _listed(names: Iterable[str]) -> str:
+    *most, last = [*names] or [""]
+    return f"{', '.join(most)} and {last}" if most else last

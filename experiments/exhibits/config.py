@@ -25,7 +25,7 @@ class Point:
 
 
 @dataclass
-class Sweep:
+class ExhibitSweep:
     """A point for each of ``values`` of ``key``, and any other ``points``. ``set`` holds for them all.
 
     A point at a method's usual value is the same run as in other exhibits, unless ``own_runs`` is set.
@@ -69,10 +69,11 @@ class ExhibitConfig:
     k_shares: list[float] = field(default_factory=list)
     set: dict[str, Any] = field(default_factory=dict)
     method_params: dict[str, dict[str, Any]] = field(default_factory=dict)
-    sweeps: list[Sweep] = field(default_factory=list)
+    sweeps: list[ExhibitSweep] = field(default_factory=list)
     substitutes: dict[str, dict[str, str]] = field(default_factory=dict)
     stand_ins: dict[str, dict[str, str]] = field(default_factory=dict)
     measures: list[str] = field(default_factory=lambda: ["test"])
+    metric: Any = None
 
     kind: str = "table"
     rows: list[str] = field(default_factory=lambda: ["method", "setting"])
@@ -80,7 +81,7 @@ class ExhibitConfig:
     ranked: bool = True
     panels: list[str] = field(default_factory=lambda: ["sweep", "dataset"])
     series: str = "method"
-    k_label: str = "Columns kept (K)"
+    k_label: str = "Features kept (K)"
 
     published: str | None = None
     published_as: dict[str, str] = field(default_factory=dict)

@@ -29,8 +29,8 @@ def compare(run: Run, computed: Entry, recorded: Entry) -> Finding:
             return _differs(
                 run, f"rank {rank} is feature {ours}, and {theirs} in the record", portable, made_on
             )
-    for trial in run.feasible:
-        ours, theirs = (find_evaluation(entry, trial) or {} for entry in (computed, recorded))
+    for asked in run.feasible:
+        ours, theirs = (find_evaluation(entry, asked) or {} for entry in (computed, recorded))
         for part in ("test", "validation", "details"):
             if not same(ours.get(part), theirs.get(part)):
                 figures = (
@@ -38,8 +38,8 @@ def compare(run: Run, computed: Entry, recorded: Entry) -> Finding:
                     if part == "details"
                     else f"score is {ours[part]}, and {theirs[part]} in the record"
                 )
-                what = f"at K={trial.k}, {trial.evaluator.variant}'s {part} {figures}"
-                exact = trial.evaluator.name in _PORTABLE_EVALUATORS and run.dataset.task == "classification"
+                what = f"at K={asked.k}, {asked.evaluator.variant}'s {part} {figures}"
+                exact = asked.evaluator.name in _PORTABLE_EVALUATORS and run.dataset.task == "classification"
                 return _differs(run, what, exact, theirs.get("environment", made_on))
     return Finding(run, "equal")
 

@@ -4,20 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from featsift.datasets import DatasetConfig
 from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.errors import UsageError
-from featsift.experiments.exhibits.config import Point, Sweep, is_file, load_exhibit
+from featsift.experiments.exhibits.config import ExhibitSweep, Point, is_file, load_exhibit
 from featsift.experiments.exhibits.measures import Measure, find_measure
 from featsift.experiments.specs.budgets import Budget
 from featsift.experiments.specs.catalog import Catalog, checked
+from featsift.experiments.specs.diagnostics import DIAGNOSTICS, Diagnostic
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
-from featsift.experiments.specs.probes import PROBES, Probe
-from featsift.experiments.specs.runs import Run, Trial, merge
+from featsift.experiments.specs.metrics import metrics_by_task
+from featsift.experiments.specs.runs import Evaluation, Run, merge
 
+T = TypeVar("T", Method, DatasetConfig)
 _SECTIONS = ("method", "protocol", "evaluator")
 
 
@@ -25,19 +27,21 @@ _SECTIONS = ("method", "protocol", "evaluator")
 class Cell:
     """One figure of an exhibit, with a run for each seed.
 
-    ``method`` and ``dataset`` say where it stands; its runs may have a substitute for either. ``cuts`` are
-    the budget's to the method's training, and ``other_cuts`` a sentence for each of its others.
+    ``method`` and ``dataset`` say where it stands; its runs may have a substitute for either. ``settings``
+    has those that are not defaults. ``reductions`` are the budget's to the method's training, and
+    ``other_reductions`` has a sentence for each of its others.
     """
 
     method: Method
     dataset: DatasetConfig
-    sweep: Sweep
+    sweep: ExhibitSweep
     point: Point
     k: int
     measure: Measure
     runs: list[Run]
-    cuts: list[str]
-    other_cuts: list[str]
+    settings: list[str]
+    reductions: list[str]
+    other_reductions: list[str]
 
 
 class Grid:
@@ -57,7 +61,9 @@ class Grid:
         self.name, self._catalog, self._device = Path(name).stem if is_file(name) else name, catalog, device
         self.paper, _, self.table = self.name.rpartition("/")
         self.budget = catalog.load("budget", budget, Budget)
-        self.measures = [find_measure(each) for each in config.measures]
+        self.measures = [
+            replace(find_measure(each), metrics=metrics_by_task(config.metric)) for each in config.measures
+        ]
         configs = {published: ours for ours, published in config.ids.items()}
         self.methods = [
             self._method(each)
@@ -67,6 +73,7 @@ class Grid:
             catalog.load("dataset", each, DatasetConfig)
             for each in dict.fromkeys(configs.get(name, name) for name in datasets or config.datasets)
         ]
+        self.methods, self.datasets = _labelled_apart(self.methods), _labelled_apart(self.datasets)
         self.seeds = {
             each.name: seeds or self.budget.fit_seeds(config.seeds, self.name, each.name)
             for each in self.datasets
@@ -92,18 +99,18 @@ class Grid:
         return Method.from_config(self._catalog.load("method", name, dict)).on(self._device)
 
     def _cells(self, dataset: DatasetConfig) -> Iterator[Cell]:
-        config, cuts = self.config, self.budget.grid_cuts(self.name, dataset.name)
+        config, rules = self.config, self.budget.grid_reductions(self.name, dataset.name)
         shares = sorted({max(1, round(share * self.k(dataset))) for share in config.k_shares})
         sizes = []
         for k in config.ks or shares or [self.k(dataset)]:
-            if any(k in cut.skip_k for cut in cuts):
+            if any(k in rule.skip_k for rule in rules):
                 self.left_out.setdefault(("K", str(k)), []).append(dataset.label)
             else:
                 sizes.append(k)
         points = []
-        for sweep in config.sweeps or [Sweep()]:
+        for sweep in config.sweeps or [ExhibitSweep()]:
             for point in sweep.expand():
-                if any(point.label in cut.skip_points for cut in cuts):
+                if any(point.label in rule.skip_points for rule in rules):
                     self.left_out.setdefault((sweep.label, point.label), []).append(dataset.label)
                 else:
                     points.append((sweep, point))
@@ -112,7 +119,9 @@ class Grid:
                 first, *described = self._first_run(method, dataset, sweep, point)
                 for k in sizes:
                     runs = [
-                        replace(first, seed=seed, fold=fold, trials=(first.trials[0]._replace(k=k),))
+                        replace(
+                            first, seed=seed, fold=fold, evaluations=(first.evaluations[0]._replace(k=k),)
+                        )
                         for seed in range(self.seeds[dataset.name])
                         for fold in range(first.protocol.folds or 1)
                     ]
@@ -120,17 +129,17 @@ class Grid:
                         yield Cell(method, dataset, sweep, point, k, measure, runs, *described)
 
     def _first_run(
-        self, row: Method, column: DatasetConfig, sweep: Sweep, point: Point
-    ) -> tuple[Run, list[str], list[str]]:
-        """A cell's run for the first seed, and its cuts. What the exhibit sets beats the budget's rules."""
+        self, row: Method, column: DatasetConfig, sweep: ExhibitSweep, point: Point
+    ) -> tuple[Run, list[str], list[str], list[str]]:
+        """A cell's run for the first seed, its settings and its reductions. The exhibit beats the budget."""
         config, budget, catalog = self.config, self.budget, self._catalog
         own = {f"method.{name}": value for name, value in config.method_params.get(row.name, {}).items()}
-        asked, cut = config.set | own | point.set, dict[str, Any]()
-        for rule in budget.grid_cuts(self.name, column.name):
-            cut |= rule.set if point.label in (rule.points or [point.label]) else {}
-        given = _by_section(asked | cut)
+        asked, reduced = config.set | own | point.set, dict[str, Any]()
+        for rule in budget.grid_reductions(self.name, column.name):
+            reduced |= rule.set if point.label in (rule.points or [point.label]) else {}
+        given = _by_section(asked | reduced)
 
-        name = (asked | cut).get("dataset") or config.substitutes.get(row.name, {}).get(column.name)
+        name = (asked | reduced).get("dataset") or config.substitutes.get(row.name, {}).get(column.name)
         dataset = catalog.load("dataset", name, DatasetConfig) if name else column
         stand_in = config.stand_ins.get(row.name, {}).get(column.name)
         plain = self._method(stand_in) if stand_in else row
@@ -146,29 +155,46 @@ class Grid:
             protocol = checked(asdict(protocol) | given["protocol"], Protocol).plain(dataset.rows)
         name = asked.get("evaluator", config.evaluator)
         whole = (
-            Probe.named(name)
-            if name in PROBES
+            Diagnostic.named(name)
+            if name in DIAGNOSTICS
             else Evaluator.from_config(catalog.load("evaluator", name, dict))
         )
         evaluator = budget.fit_evaluator(whole, dataset).with_params(given["evaluator"])
 
-        cuts = budget.describe_cuts(plain, dataset, given["method"])
-        cuts += [
+        reductions = budget.describe_reductions(plain, dataset, given["method"])
+        reductions += [
             f"{key.removeprefix('method.')} {value}" + (f" instead of {asked[key]}" if key in asked else "")
-            for key, value in cut.items()
+            for key, value in reduced.items()
             if key.startswith("method.")
         ]
         others = []
         if protocol.max_train_rows and "protocol.max_train_rows" not in asked:
-            others.append(f"Cut: at most {protocol.max_train_rows} training rows.")
-        if listed := budget.describe_cuts(whole, dataset, given["evaluator"]):
-            others.append(f"Cut for {whole.label}: {'; '.join(listed)}.")
-        trials, study = (Trial(evaluator, 1),), self.paper or self.table
+            others.append(f"Reduced budget: at most {protocol.max_train_rows} training samples.")
+        if listed := budget.describe_reductions(whole, dataset, given["evaluator"]):
+            others.append(f"Reduced budget for {whole.label}: {'; '.join(listed)}.")
+        paper = {f"method.{name}": value for name, value in budget.paper_settings(plain, dataset).items()}
+        defaults = {f"method.{name}": value for name, value in (plain.defaults | plain.params).items()}
+        settings = [
+            f"{key.removeprefix('method.')}={value}"
+            for key, value in (paper | asked).items()
+            if key not in (sweep.key, *reduced) and not (key in defaults and _same(value, defaults[key]))
+        ]
+        evaluations, study = (Evaluation(evaluator, 1),), self.paper or self.table
         return (
-            Run(method.with_params(changed), dataset, protocol, 0, 0, trials, budget.name, study),
-            cuts,
+            Run(method.with_params(changed), dataset, protocol, 0, 0, evaluations, budget.name, study),
+            settings,
+            reductions,
             others,
         )
+
+
+def _labelled_apart(items: list[T]) -> list[T]:
+    """Methods or datasets that share a label get their ids beside it."""
+    labels = [each.label for each in items]
+    return [
+        replace(each, label=f"{each.label} ({each.name})") if labels.count(each.label) > 1 else each
+        for each in items
+    ]
 
 
 def _by_section(overrides: dict[str, Any]) -> dict[str, dict[str, Any]]:

@@ -1,84 +1,93 @@
 """What an exhibit can read off a run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.render.tables import significant_decimals
+from featsift.experiments.specs.metrics import METRICS
 from featsift.experiments.specs.runs import Run
-from featsift.experiments.store.entries import Entry
+from featsift.experiments.store.results import Score
 from featsift.sparse.rules import count_links
 
-_METRICS = {
-    "accuracy": ("accuracy in percent", "Accuracy (%)"),
-    "micro_f1": ("micro-F1 in percent", "Micro-F1 (%)"),
-    "mae": ("mean absolute error", "MAE"),
-}
+_SPELT_OUT = {"MAE": "mean absolute error", "RMSE": "root mean squared error"}
 
 
 @dataclass(frozen=True)
 class Measure:
-    """``read`` takes a run, its entry and its evaluation. One without a ``label`` is the protocol's score.
+    """``read`` takes a run and its score. A measure without a ``label`` is the evaluator's score.
 
-    ``better`` is 1 if more is better, -1 if less is, and 0 if neither. An ``exact`` one has no spread.
+    That is by the metric in ``metrics`` for the run's task, or else by the protocol's. ``better`` is 1 if
+    more is better, -1 if less is, and 0 if neither. An ``exact`` measure has no spread.
     """
 
     name: str
-    read: Callable[[Run, Entry, Entry], Any]
+    read: Callable[[Run, Any], Any]
     label: str = ""
     decimals: int = 1
     better: int = 0
     exact: bool = False
     needs_run: bool = True
     id: str = ""
+    metrics: dict[str, str] = field(default_factory=dict)
 
     def metric(self, run: Run) -> str:
         """Its name in the CSV files."""
-        return (self.id or self.name) if self.label else run.protocol.metric_of(run.dataset.task)
+        if self.label:
+            return self.id or self.name
+        return self.metrics.get(run.dataset.task) or run.protocol.metric_of(run.dataset.task)
 
     def axis(self, run: Run) -> str:
-        return self.label or _METRICS[self.metric(run)][1]
+        label = self.label or METRICS[self.metric(run)].label
+        return label[0].upper() + label[1:]
 
     def phrase(self, run: Run) -> str:
-        return _METRICS[self.metric(run)][0]
+        metric = METRICS[self.metric(run)]
+        return _SPELT_OUT.get(metric.name, metric.label.replace("(%)", "in percent"))
 
     def direction(self, run: Run) -> int:
-        return self.better if self.label else -1 if self.metric(run) == "mae" else 1
+        return self.better if self.label else METRICS[self.metric(run)].direction
+
+    def decimals_for(self, run: Run, mean: float) -> int:
+        return (
+            self.decimals if self.label else METRICS[self.metric(run)].decimals or significant_decimals(mean)
+        )
 
 
 def _score(part: str) -> Measure:
-    def read(run: Run, entry: Entry, evaluation: Entry) -> float:
-        if evaluation[part] is None:
-            raise UsageError(
-                f"{evaluation['evaluator']} has no {part} score under protocol {run.protocol.name}."
-            )
-        return evaluation[part]
+    def read(run: Run, score: Score) -> float:
+        if (value := getattr(score, part)) is None:
+            raise UsageError(f"{score.evaluator} has no {part} score under protocol {run.protocol.name}.")
+        return value
 
     return Measure(part, read)
 
 
 def _detail(name: str, label: str, decimals: int = 0, better: int = 0) -> Measure:
-    def read(run: Run, entry: Entry, evaluation: Entry) -> Any:
-        if name not in evaluation.get("details", {}):
-            raise UsageError(f"The evaluator {evaluation['evaluator']} does not give the measure {name}.")
-        return evaluation["details"][name]
+    def read(run: Run, score: Score) -> Any:
+        if not score.details or name not in score.details:
+            raise UsageError(f"The evaluator {score.evaluator} does not give the measure {name}.")
+        return score.details[name]
 
     return Measure(name, read, label, decimals, better, exact=not decimals)
 
 
-def _hits(run: Run, entry: Entry, evaluation: Entry) -> int:
+def _hits(run: Run, score: Score) -> int:
     if run.dataset.relevant is None:
-        raise UsageError(f"Dataset {run.dataset.name} does not say which of its columns are relevant.")
-    if run.method.tags.yields == "all":
-        return run.dataset.relevant
-    return sum(column < run.dataset.relevant for column in entry["order"][: evaluation["k"]])
+        raise UsageError(f"Dataset {run.dataset.name} does not say which of its features are relevant.")
+    return sum(feature < run.dataset.relevant for feature in score.features)
 
 
-def _selection_seconds(run: Run, entry: Entry, _: Entry) -> float:
-    """An unsupervised method's training is its selection."""
-    apart = run.method.tags.learning == "semi-supervised"
-    return entry["seconds"] - apart * entry.get("training_seconds", 0)
+def _selection_seconds(run: Run, score: Score) -> float:
+    """A pretraining is shown apart, unless it is all that the method does."""
+    seconds = score.selection.seconds or 0
+    return (
+        seconds - score.selection.training_seconds
+        if run.method.tags.learning == "semi-supervised"
+        else seconds
+    )
 
 
 def count_weights(run: Run, dense: bool = False) -> int:
@@ -98,12 +107,12 @@ def _size(name: str, label: str, read: Callable[[Run], float]) -> Measure:
 _ALL = [
     _score("test"),
     _score("validation"),
-    Measure("relevant_count", _hits, "Relevant columns", better=1),
-    Measure("hit_rate_pct", lambda *found: 100 * _hits(*found) / found[2]["k"], "Hit rate (%)", better=1),
+    Measure("relevant_count", _hits, "Relevant features", better=1),
+    Measure("hit_rate_pct", lambda run, score: 100 * _hits(run, score) / score.k, "Hit rate (%)", better=1),
     Measure("selection_seconds", _selection_seconds, "CPU seconds", 2, -1, id="seconds"),
     Measure(
         "pretraining_seconds",
-        lambda _, entry, __: entry.get("training_seconds", 0),
+        lambda _, score: score.selection.training_seconds,
         "CPU seconds",
         1,
         -1,
@@ -116,8 +125,8 @@ _ALL = [
     _size("params_1e5", "Weights (1e5)", lambda run: count_weights(run) / 1e5),
     # A multiplication and an addition a weight in each of the two passes and in the update.
     _size("flops_1e6", "FLOPs (1e6)", lambda run: 6 * count_weights(run) / 1e6),
-    _detail("rows", "Rows"),
-    _detail("columns", "Columns"),
+    _detail("rows", "Samples"),
+    _detail("columns", "Features"),
     _detail("classes", "Classes"),
     _detail("training_rows", "Training"),
     _detail("validation_rows", "Validation"),
@@ -126,7 +135,7 @@ _ALL = [
     _detail("nmi", "NMI", 2, 1),
     _detail("silhouette", "Silhouette", 2, 1),
     _detail("validation_loss", "Validation loss", 3, -1),
-    # For the figures that draw an order or a probe's details, and no number.
+    # For the figures that draw an order or a diagnostic's details, and no number.
     Measure("none", lambda *_: 0, " ", exact=True),
 ]
 MEASURES = {measure.name: measure for measure in _ALL}

@@ -13,8 +13,8 @@ from featsift.datasets import DatasetError
 from featsift.experiments.data.tables import is_here
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.runner import perform
+from featsift.experiments.specs.diagnostics import Diagnostic
 from featsift.experiments.specs.methods import Method
-from featsift.experiments.specs.probes import Probe
 from featsift.experiments.specs.runs import Run, merge
 from featsift.experiments.store.digests import data_digest
 from featsift.experiments.store.entries import Entry, describe, find_evaluation, identity, run_identity
@@ -34,7 +34,7 @@ class Recorded(Selector):
         return Ranking.by_position(self.order, X.shape[1])
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        ranking = self._rank(*self._validate(X, y))  # with the constant columns, which an order counts
+        ranking = self._rank(*self._validate(X, y))  # with the constant features, which an order counts
         self.order_, self.scores_ = ranking.order, ranking.scores
         return self
 
@@ -50,7 +50,7 @@ def digests_here(runs: list[Run], home: Path) -> dict[str, str]:
 
 
 def complete(record: Record, runs: list[Run], home: Path, workers: int | None, commit: str) -> list[str]:
-    """Compute and save the trials that the record lacks, or has from another copy of the data.
+    """Compute and save the evaluations that the record lacks, or has from another copy of the data.
 
     Return a line for each failure.
     """
@@ -61,18 +61,20 @@ def complete(record: Record, runs: list[Run], home: Path, workers: int | None, c
         entry = record.find(run)
         if entry and digests.get(run.dataset.name, entry["data"]) != entry["data"]:
             entry = None
-        due = [trial for trial in run.feasible if not find_evaluation(entry, trial)]
+        due = [asked for asked in run.feasible if not find_evaluation(entry, asked)]
         if not due:
             continue
         order = entry["order"] if entry and run.dataset.name in digests else []
-        replayed = [each for each in due if each.k <= len(order) and not isinstance(each.evaluator, Probe)]
+        replayed = [
+            each for each in due if each.k <= len(order) and not isinstance(each.evaluator, Diagnostic)
+        ]
         stand_in = Method(run.method.name, run.method.label, f"{__name__}.Recorded", {"order": order})
-        for method, trials in (
+        for method, evaluations in (
             (stand_in, replayed),
             (run.method, [each for each in due if each not in replayed]),
         ):
-            if trials:
-                work.append(replace(run, method=method, trials=tuple(trials)))
+            if evaluations:
+                work.append(replace(run, method=method, evaluations=tuple(evaluations)))
                 askers[run_identity(work[-1])].append(run)
 
     def save(entry: Entry) -> None:

@@ -1,7 +1,7 @@
 """An exhibit's numbers: each cell's runs summarised, beside the published figure."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from statistics import fmean, stdev
@@ -9,15 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from featsift.experiments.exhibits.config import Sweep
+from featsift.experiments.exhibits.config import ExhibitSweep
 from featsift.experiments.exhibits.grid import Cell, Grid
 from featsift.experiments.specs.runs import Run
-from featsift.experiments.store.entries import Entry, find_evaluation
-from featsift.experiments.store.record import Record, shipped_results
+from featsift.experiments.store.record import shipped_results
+from featsift.experiments.store.results import Results, Score
 
 BORROWED = "Taken from the committed record, and not computed on this machine."
-
-Finder = Callable[[Run], Entry | None]
 
 
 @dataclass
@@ -27,8 +25,7 @@ class Result:
     cell: Cell
     notes: list[str] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    data_note: str | None = None
+    scores: list[Score] = field(default_factory=list)
     published_mean: float | None = None
     published_std: float | None = None
 
@@ -49,9 +46,9 @@ class Result:
         return stdev(self.values) if len(self.values) > 1 and not self.cell.measure.exact else None
 
     @property
-    def details(self) -> Entry:
-        """What the probe found in the first run."""
-        return (find_evaluation(self.entries[0], self.run.feasible[0]) or {}).get("details", {})
+    def details(self) -> dict[str, Any]:
+        """What the diagnostic found in the first run."""
+        return self.scores[0].details or {}
 
     def name(self, dimension: str) -> str:
         """What configs call its place in a dimension."""
@@ -73,7 +70,7 @@ class Result:
 
 
 class Exhibit:
-    """A grid filled by ``find``, which gives a run's entry. The ``borrowed`` cells come from ``record``.
+    """A grid filled from ``results``. The ``borrowed`` cells come from ``record``.
 
     ``unavailable`` has the reason for each dataset that could not be loaded, by its name.
     """
@@ -81,14 +78,14 @@ class Exhibit:
     def __init__(
         self,
         grid: Grid,
-        find: Finder,
-        record: Record | None = None,
+        results: Results,
+        record: Results | None = None,
         borrowed: Container[Cell] = (),
         unavailable: Mapping[str, str] | None = None,
     ) -> None:
         self.grid, self.config = grid, grid.config
         self.results = [
-            _gather(cell, record.find if record and cell in borrowed else find) for cell in grid.cells
+            _gather(cell, record if record and cell in borrowed else results) for cell in grid.cells
         ]
         for result in self.results:
             cell, run = result.cell, result.run
@@ -97,8 +94,11 @@ class Exhibit:
             if run.method.name != cell.method.name:
                 result.notes.append(f"{run.method.label} stands in.")
             if result.values and cell.measure.needs_run:
-                result.notes += [BORROWED] * (cell in borrowed)
-                result.notes += [f"Cut: {'; '.join(cell.cuts)}."] * bool(cell.cuts) + cell.other_cuts
+                if cell in borrowed:
+                    result.notes.append(BORROWED)
+                if cell.reductions:
+                    result.notes.append(f"Reduced budget: {'; '.join(cell.reductions)}.")
+                result.notes += cell.other_reductions
             result.published_mean, result.published_std = self._published(result)
         self.results = [each for result in self.results for each in _by_epoch(result)]
 
@@ -110,7 +110,7 @@ class Exhibit:
             "table": grid.table,
             "dataset": grid.published_id(cell.dataset.name),
             "method": grid.published_id(run.method.name),
-            "evaluator": "" if cell.measure.label else run.trials[0].evaluator.name,
+            "evaluator": "" if cell.measure.label else run.evaluations[0].evaluator.name,
             "metric": cell.measure.metric(run),
             "k": "" if run.method.tags.yields == "all" or not cell.measure.needs_run else cell.k,
             "setting": cell.point.id or cell.point.label,
@@ -123,7 +123,7 @@ class Exhibit:
             | {"mean": result.mean, "std": result.std, "runs": len(result.values)}
             | {"budget": self.grid.budget.name}
             | {"published_mean": result.published_mean, "published_std": result.published_std}
-            | {"note": " ".join(result.notes)}
+            | {"note": " ".join([*result.notes, *_settings_note(result)])}
             for result in sorted(self.results, key=lambda result: places[result.cell.method.name])
         ]
         return pd.DataFrame(rows)
@@ -142,31 +142,36 @@ class Exhibit:
         return None, None
 
 
-def _gather(cell: Cell, find: Finder) -> Result:
+def find_scores(cell: Cell, results: Results) -> list[Score]:
+    """Those of a cell's runs that have finished, and have its metric."""
+    found = (results.find(run) for run in cell.runs if run.feasible)
+    metric = cell.measure.metric(cell.runs[0])
+    return [each for each in found if each and (cell.measure.label or each.details or each.metric == metric)]
+
+
+def _gather(cell: Cell, results: Results) -> Result:
     """A cell has all of its runs, on one copy of the data, or it has a reason."""
     if not cell.measure.needs_run:
-        return Result(cell, values=[cell.measure.read(cell.runs[0], {}, {})])
+        return Result(cell, values=[cell.measure.read(cell.runs[0], None)])
     if reason := cell.runs[0].skipped:
         return Result(cell, [f"Skipped: {reason}."])
-    found = [
-        (run, entry, evaluation)
-        for run in cell.runs
-        if (entry := find(run)) and (evaluation := find_evaluation(entry, run.feasible[0]))
-    ]
-    if len(found) < len(cell.runs):
-        return Result(cell, [f"Missing: only {len(found)} of {len(cell.runs)} runs have finished."])
-    entries = [entry for _, entry, _ in found]
-    if len({entry["data"] for entry in entries}) > 1:
+    if len(scores := find_scores(cell, results)) < len(cell.runs):
+        return Result(cell, [f"Missing: only {len(scores)} of {len(cell.runs)} runs have finished."])
+    if len({score.selection.data for score in scores}) > 1:
         return Result(cell, ["Missing: the runs were made on different copies of the data."])
-    note = entries[0]["data_note"]
-    return Result(cell, [note] if note else [], [cell.measure.read(*each) for each in found], entries, note)
+    note = scores[0].selection.data_note
+    return Result(cell, [note] if note else [], list(map(cell.measure.read, cell.runs, scores)), scores)
+
+
+def _settings_note(result: Result) -> list[str]:
+    return [f"Settings: {', '.join(result.cell.settings)}."] if result.cell.settings else []
 
 
 def _by_epoch(result: Result) -> list[Result]:
     """A measure that has a value for each epoch makes a sweep of its own."""
     if not (result.values and isinstance(result.values[0], list)):
         return [result]
-    sweep = Sweep("Epoch", "epoch", list(range(1, len(result.values[0]) + 1)))
+    sweep = ExhibitSweep("Epoch", "epoch", list(range(1, len(result.values[0]) + 1)))
     return [
         replace(result, cell=replace(result.cell, sweep=sweep, point=point), values=list(values))
         for point, values in zip(sweep.expand(), zip(*result.values, strict=True), strict=True)

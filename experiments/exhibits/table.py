@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import floor, log10
 
 from featsift.experiments.errors import UsageError
-from featsift.experiments.exhibits.captions import caption, has_usual_k
+from featsift.experiments.exhibits.captions import caption, general_notes, has_usual_k
 from featsift.experiments.exhibits.results import Exhibit, Result
-from featsift.experiments.render.tables import Box, Layout
+from featsift.experiments.render.tables import Box, Layout, mark_best, mean_and_spread
+from featsift.experiments.specs.metrics import METRICS
 
-_SHORT_METRICS = {"accuracy": "%", "micro_f1": "F1", "mae": "MAE"}
+_SHORT_METRICS = {"accuracy": "%", "micro-F1": "F1"}
 
 Key = tuple[str, ...]
 
 
-class Table(Layout):
-    """A note stands as far out as it holds."""
+class ExhibitTable(Layout):
+    """A footnote goes on the largest part that it applies to: the table, a column, a row or a cell."""
 
     def __init__(self, exhibit: Exhibit) -> None:
         self._exhibit, results = exhibit, exhibit.results
@@ -30,7 +30,7 @@ class Table(Layout):
         for (row, column), result in placed.items():
             by_row[row].append(result)
             by_column[column].append(result)
-        ranks = _ranks(exhibit) if exhibit.config.ranked else {}
+        filled: list[tuple[Box, Result]] = []
 
         overall = _common(results) if len(results) > 1 else []
         tops = {key: _common(column, overall) if len(column) > 1 else [] for key, column in by_column.items()}
@@ -45,11 +45,15 @@ class Table(Layout):
             for column, top in tops.items():
                 boxes.append(box := Box())
                 if found := placed.get((row, column)):
-                    box.text, box.published, box.rank = _ours(found), _theirs(found), ranks.get(id(found), 0)
+                    box.text, box.published = _ours(found), _theirs(found)
+                    filled.append((box, found))
                     box.notes = [note for note in found.notes if note not in overall + top + sides]
             self.rows.append(boxes)
 
-        self.caption, self.notes, self.ranked = caption(exhibit), overall + exhibit.config.notes, bool(ranks)
+        if exhibit.config.ranked:
+            _rank(filled, several_methods=len(exhibit.grid.methods) > 1)
+        self.caption, self.notes = caption(exhibit), overall + general_notes(exhibit)
+        self.ranked = any(box.rank for box, _ in filled)
 
     def _shown(self, dimensions: list[str]) -> list[str]:
         """The first dimension, and the others that tell cells apart."""
@@ -75,7 +79,8 @@ class Table(Layout):
         exhibit, run = self._exhibit, result.run
         details = []
         if len({each.task for each in exhibit.grid.datasets}) > 1 and not result.cell.measure.label:
-            details.append(_SHORT_METRICS[result.cell.measure.metric(run)])
+            metric = METRICS[result.cell.measure.metric(run)].name
+            details.append(_SHORT_METRICS.get(metric, metric))
         if not (has_usual_k(exhibit) or exhibit.config.ks or exhibit.config.k_shares):
             details.append(result.label("k"))
         return result.label("dataset") + (f" ({', '.join(details)})" if details else "")
@@ -87,35 +92,23 @@ def _common(results: Sequence[Result], known: Sequence[str] = ()) -> list[str]:
     return [note for note in first.notes if note not in known and all(note in each.notes for each in rest)]
 
 
-def _ranks(exhibit: Exhibit) -> dict[int, int]:
-    """Methods compete at one setting, and a lone method's settings compete. Means tie as they are printed."""
-    groups, several = defaultdict(list), len(exhibit.grid.methods) > 1
-    for result in exhibit.results:
-        cell = result.cell
-        if result.values and cell.measure.direction(result.run) and cell.method.tags.yields != "all":
-            merit = cell.measure.direction(result.run) * round(result.mean or 0, _decimals(result))
-            groups[cell.dataset.name, cell.k, cell.measure.name, several and cell.point.label].append(
-                (merit, result)
-            )
-    ranks: dict[int, int] = {}
-    for group in groups.values():
-        places = sorted({merit for merit, _ in group}, reverse=True)[: min(2, len(group) - 1)]
-        ranks |= {id(result): places.index(merit) + 1 for merit, result in group if merit in places}
-    return ranks
-
-
-def _decimals(result: Result) -> int:
-    """An error has no fixed scale, and gets three significant digits."""
-    if result.cell.measure.metric(result.run) == "mae" and result.mean:
-        return max(0, 2 - floor(log10(result.mean)))
-    return result.cell.measure.decimals
+def _rank(filled: list[tuple[Box, Result]], several_methods: bool) -> None:
+    """Methods compete at one setting, and a lone method's settings compete."""
+    groups = defaultdict(list)
+    for box, result in filled:
+        cell, direction = result.cell, result.cell.measure.direction(result.run)
+        if result.mean is not None and direction and cell.method.tags.yields != "all":
+            group = cell.dataset.name, cell.k, cell.measure.name, cell.point.label if several_methods else ""
+            decimals = cell.measure.decimals_for(result.run, result.mean)
+            groups[group].append((box, direction * round(result.mean, decimals)))
+    for competing in groups.values():
+        mark_best(competing)
 
 
 def _ours(result: Result) -> str:
     if result.mean is None:
         return "n/a"
-    places = _decimals(result)
-    return f"{result.mean:.{places}f}" + ("" if result.std is None else f" ± {result.std:.{places}f}")
+    return mean_and_spread(result.mean, result.std, result.cell.measure.decimals_for(result.run, result.mean))
 
 
 def _theirs(result: Result) -> str:

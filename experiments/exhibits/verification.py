@@ -51,7 +51,7 @@ def verify(runs: list[Run], record: Record, home: Path, workers: int | None) -> 
         else:
             work.append(run)
     outcome = perform(work, home, Launcher(jobs=workers), listed=False)
-    computed = {id(run): entry for run, entry in outcome.results}
+    computed = {id(run): entry for run, entry in outcome.entries}
     for run in work:
         if is_complete(computed.get(id(run)), run):
             findings.append(compare(run, computed[id(run)], record.entries[run_identity(run)]))

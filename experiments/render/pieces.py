@@ -81,9 +81,7 @@ def _printed(table: Layout) -> Figure:
     widths = list(map(width_of, zip(*lines, strict=True)))
     width = max(sum(widths), 300) + 2 * _GAP
     letters = int((width - 2 * _GAP) / (0.56 * _SIZE))
-    above = fill(
-        table.caption + " The best is bold, and the second best italic." * table.ranked, letters
-    ).splitlines()
+    above = fill(table.full_caption(), letters).splitlines()
     notes = [*(f"[{number}] {note}" for note, number in table.footnotes.items()), *table.notes]
     below = [line for note in notes for line in fill(note, letters).splitlines()]
     height = _LINE * (len(above) + len(lines) + len(below) + 3)

@@ -1,9 +1,10 @@
-"""Writing a table as Markdown, LaTeX, CSV and terminal text."""
+"""A table with its best cells marked, and writing it as Markdown, LaTeX and terminal text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import floor, log10
 
 import pandas as pd
 
@@ -54,6 +55,32 @@ class Layout:
         )
         return {note: number for number, note in enumerate(marked, start=1)}
 
+    def full_caption(self, second: str = "italic") -> str:
+        """With a key to the marks. ``second`` is the style of the second best."""
+        return (
+            f"{self.caption} The best is bold, and the second best {second}." if self.ranked else self.caption
+        )
+
+
+def boxes(texts: Iterable[object]) -> list[Box]:
+    return [Box(str(text)) for text in texts]
+
+
+def mean_and_spread(mean: float, spread: float | None, decimals: int) -> str:
+    return f"{mean:.{decimals}f}" if spread is None else f"{mean:.{decimals}f} ± {spread:.{decimals}f}"
+
+
+def significant_decimals(typical: float) -> int:
+    """The decimals that give three significant digits, for an error, which has no fixed scale."""
+    return max(0, 2 - floor(log10(typical))) if typical > 0 else 2
+
+
+def mark_best(competing: Sequence[tuple[Box, float]]) -> None:
+    """Rank the two highest values, but never the last. Round them first, so that they tie as printed."""
+    best = sorted({value for _, value in competing}, reverse=True)[: max(0, min(2, len(competing) - 1))]
+    for box, value in competing:
+        box.rank = best.index(value) + 1 if value in best else 0
+
 
 def latex(text: str) -> str:
     return text.translate(str.maketrans(_LATEX))
@@ -87,7 +114,7 @@ def as_markdown(table: Layout) -> str:
         for line in table.rows
     ]
     blocks = [
-        markdown(table.caption) + " The best is bold, and the second best italic." * table.ranked,
+        markdown(table.full_caption()),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         "\n".join(f"{number}. {markdown(note)}" for note, number in table.footnotes.items()),
         bullets(table.notes),
@@ -109,12 +136,11 @@ def as_latex(table: Layout) -> str:
                 " & ".join(box.published and rf"\footnotesize{box.published}" for box in line) + r" \\[2pt]"
             )
     notes = [rf"\textsuperscript{{[{number}]}}{latex(note)}" for note, number in table.footnotes.items()]
-    legend = " The best is bold, and the second best underlined." * table.ranked
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table*}",
         r"\centering",
-        rf"\caption{{{latex(table.caption)}{legend}}}",
+        rf"\caption{{{latex(table.full_caption('underlined'))}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{'l' * table.stubs}{'c' * (len(table.header) - table.stubs)}}}",
         r"\toprule",
@@ -135,7 +161,9 @@ def as_latex(table: Layout) -> str:
 def as_text(table: Layout) -> str:
     write, rows = _cells(table, str, " [{}]", ("{}", "{}")), []
     for line in table.rows:
-        rows += [write(line)] + [[box.published for box in line]] * any(box.published for box in line)
+        rows.append(write(line))
+        if any(box.published for box in line):
+            rows.append([box.published for box in line])
     frame = pd.DataFrame(
         [row[table.stubs :] for row in rows],
         index=["  ".join(row[: table.stubs]) for row in rows],

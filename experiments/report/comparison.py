@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from featsift.experiments.data.protocols import Protocol
-from featsift.experiments.report.study import Selection, Study
+from featsift.experiments.report.study import Study
 from featsift.experiments.specs.metrics import METRICS
+from featsift.experiments.store.naming import budget_notes
+from featsift.experiments.store.results import Selection
 
 SPLIT = ["seed", "fold"]
 _NOT_ASKED = "Not run: it was not asked for, or the method does not fit."
@@ -45,10 +45,11 @@ class Comparison:
     def about(self) -> pd.DataFrame:
         """A row for each method: the user's own first, and the references last."""
         rows = self.given.drop_duplicates("Method").set_index("Method")
-        origins = [self.study.runs[place].listing["origin"] for place in rows["run"]]
+        origins = [self.study.runs[place].origin for place in rows["run"]]
         libraries = [len(each) == 1 and each[0].startswith("sklearn.") for each in origins]
         ours = [each[0].startswith("featsift.") for each in origins]
-        places = 2 * np.array(ours) + libraries + (rows["method"] == "random") + 2 * rows["keeps_all"]
+        traits = zip(rows["keeps_all"], rows["method"] == "random", ours, libraries, strict=True)
+        places = dict(zip(rows.index, traits, strict=True))
         return rows.loc[sorted(rows.index, key=lambda name: (places[name], natural(name)))]
 
     @cached_property
@@ -56,8 +57,8 @@ class Comparison:
         return list(self.about.index)
 
     @cached_property
-    def rivals(self) -> list[str]:
-        """The methods that choose."""
+    def selectors(self) -> list[str]:
+        """The methods that choose among the features."""
         return list(self.about.index[~self.about["keeps_all"]])
 
     @cached_property
@@ -81,13 +82,18 @@ class Comparison:
         }
 
     @cached_property
+    def n_features(self) -> dict[str, int]:
+        firsts = self.given.drop_duplicates("Dataset")
+        return {row.Dataset: self.study.runs[row.run].n_features for row in firsts.itertuples()}
+
+    @cached_property
     def k(self) -> dict[str, int]:
         """Each dataset's K for the tables. At a dataset's whole width, every method ties."""
         if self.asked_k:
             return dict.fromkeys(self.datasets, self.asked_k)
-        widths = dict(zip(self.given["Dataset"], self.given["columns"], strict=True))
         useful = {
-            name: {k for k in sizes if k < widths[name]} or {*sizes} for name, sizes in self._sizes.items()
+            name: {k for k in sizes if k < self.n_features[name]} or {*sizes}
+            for name, sizes in self._sizes.items()
         }
         shared = set.intersection(*useful.values())
         return {name: max(shared or useful[name]) for name in self.datasets}
@@ -111,7 +117,7 @@ class Comparison:
     def summary(self) -> pd.DataFrame:
         """Over the splits, for each dataset, method and K."""
         groups = self.cells.groupby(["Dataset", "Method", "k", "metric"], sort=False)
-        figures = groups["score"].agg(mean="mean", std="std", splits="count", of="size")
+        figures = groups["test"].agg(mean="mean", std="std", splits="count", of="size")
         return figures.join(groups["seconds"].mean()).reset_index()
 
     def at_k(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -126,11 +132,13 @@ class Comparison:
         return [self.study.runs[int(place)] for place in cells["run"].dropna().unique()]
 
     def test_to_train(self, cells: pd.DataFrame) -> float | None:
-        """The ratio of the parts' sizes. None if the test rows never change, and so tell no spread."""
+        """The ratio of the parts' sizes. None if the test samples never change, and so tell no spread."""
         runs = self.runs(cells)
-        if len({run.test_rows for run in runs} - {None}) < 2:
+        tested = filter(None, map(self.study.test_samples, runs))
+        first = next(tested, None)
+        if all(each == first for each in tested):
             return None
-        protocol = Protocol(**runs[0].listing["protocol"])
+        protocol = runs[0].protocol
         share = 1 / protocol.folds if protocol.folds else protocol.test_fraction
         return share / (1 - share) / (1 - protocol.validation_fraction)
 
@@ -148,20 +156,22 @@ class Comparison:
     @cached_property
     def notes(self) -> list[str]:
         """What a reader of any of its scores has to know."""
-        listings = [run.listing for run in self.runs(self.given)]
-        notes = [f"Run at the budget {name}." for name in {each["budget"] for each in listings} - {"none"}]
-        if any("shared_pretraining_seed" in each["protocol"] for each in listings):
-            notes.append("Selectors that use unlabelled rows saw the test rows, without their labels.")
-        if any(each["tuned"] for each in listings):
+        runs = self.runs(self.given)
+        notes = [f"Run at the budget {name}." for name in {run.budget for run in runs} - {"none"}]
+        notes += budget_notes(runs)
+        if any(run.protocol.shared_pretraining_seed is not None for run in runs):
+            notes.append("Selectors that use unlabelled samples saw the test samples, without their labels.")
+        if any(run.tuned for run in runs):
             tried: dict[int, set[str]] = {}
             for place, name in self.given[["run", "Method"]].drop_duplicates().itertuples(index=False):
-                tuned = self.study.runs[place].listing["tuned"] or {"tried": 1, "failed": 0}
+                tuned = self.study.runs[place].tuned or {"tried": 1, "failed": 0}
                 tried.setdefault(tuned["tried"], set()).add(name)
-                notes += [f"Some of the settings tried for {name} failed."] * bool(tuned["failed"])
+                if tuned["failed"]:
+                    notes.append(f"Some of the settings tried for {name} failed.")
             counts = "; ".join(
                 f"{count} for {', '.join(sorted(names))}" for count, names in sorted(tried.items())[::-1]
             )
-            notes.append(f"Settings tried on each split's validation rows: {counts}.")
+            notes.append(f"Settings tried on each split's validation samples: {counts}.")
         return sorted(set(notes))
 
 

@@ -29,11 +29,28 @@ def slug(text: str) -> str:
     return text if plain == text else f"{plain}-{digest(text)[:6]}".lstrip("-")
 
 
-def pieces(comparison: Comparison) -> list[Piece | str]:
+def pieces(comparison: Comparison, style: Style) -> list[Piece | str]:
     """A string is a warning."""
     found = [tables.gaps(comparison), tables.scores(comparison), tables.paired(comparison)]
-    drawn = [figures.against_k(comparison), figures.against_time(comparison), figures.overlap(comparison)]
-    return list(filter(None, [*found, *ranks.across(comparison), *drawn, tables.stability(comparison)]))
+    drawn = [draw(comparison, style) for draw in (figures.against_k, figures.against_time, figures.overlap)]
+    return _with_conditions(
+        comparison, [*found, *ranks.across(comparison), *drawn, tables.stability(comparison)]
+    )
+
+
+def _with_conditions(comparison: Comparison, found: list[Piece | str | None]) -> list[Piece | str]:
+    """A CSV or PDF file is read without its caption, so it names the evaluator, protocol and budget."""
+    first, budgets = comparison.given.iloc[0], " or ".join(sorted(set(comparison.given["budget"])))
+    for piece in (each for each in found if isinstance(each, Piece)):
+        piece.numbers = piece.numbers.assign(
+            evaluator=first["evaluator"], protocol=first["condition"], budget=budgets
+        )
+        if piece.figure:
+            piece.caption = " ".join([piece.caption, *comparison.notes])
+            conditions = comparison.title if budgets == "none" else f"{comparison.title}, budget={budgets}"
+            if "=" in conditions:
+                piece.figure.suptitle(conditions, size="small", wrap=True)
+    return [each for each in found if each]
 
 
 def write_report(
@@ -47,17 +64,17 @@ def write_report(
             if isinstance(piece, str):
                 yield piece
                 continue
-            stem = f"{slug(title)}-" * several + piece.name
+            stem = f"{slug(title)}-{piece.name}" if several else piece.name
             made = piece.files(stem)
             contents.update({f"{stem}.{kind}": content for kind, content in made.items()})
             links = {f"{stem}.{kind}": _address(kind, content) for kind, content in made.items()}
             yield vars(piece) | {"links": links, "picture": piece.figure and _address("svg", piece.svg())}
 
-    with Style().applied(), mpl.rc_context({"svg.fonttype": "none", "font.family": "sans-serif"}):
+    with (style := Style()).applied(), mpl.rc_context({"svg.fonttype": "none", "font.family": "sans-serif"}):
         curves: list[tuple[str, list[Piece | str]]] = [
-            (each.title, [figures.against_setting(each, x)]) for each in swept
+            (each.title, _with_conditions(each, [figures.against_setting(each, x, style)])) for each in swept
         ]
-        sections = [(each.title, pieces(each)) for each in parts]
+        sections = [(each.title, pieces(each, style)) for each in parts]
         blocks = [
             (title, list(shown(title, found, len(each) > 1)))
             for each in (curves, sections)

@@ -9,35 +9,36 @@ from matplotlib.figure import Figure
 from featsift.experiments import statistics
 from featsift.experiments.render.pieces import Piece
 from featsift.experiments.render.style import PAGE
-from featsift.experiments.render.tables import Box, Layout
+from featsift.experiments.render.tables import Box, Layout, boxes
 from featsift.experiments.report.comparison import Comparison
-from featsift.experiments.report.tables import boxes, p_box
+from featsift.experiments.report.tables import p_box
 from featsift.experiments.specs.metrics import METRICS
 
 
 def across(comparison: Comparison) -> Iterator[Piece | str]:
     """The table of ranks and its diagram, or why there is none."""
-    if len(comparison.rivals) < 2:
+    if len(comparison.selectors) < 2:
         return
-    merits, notes = _complete(comparison)
-    (count, width), alpha, control = merits.shape, comparison.alpha, comparison.control
+    means, notes = _complete(comparison)
+    (count, width), alpha, control = means.shape, comparison.alpha, comparison.control
     if width < 2 or not count:
         yield " ".join(["There are no ranks, since no dataset has every split of all the methods.", *notes])
         return
-    ranks = pd.Series(statistics.mean_ranks(merits.to_numpy()), merits.columns).sort_values(kind="stable")
+    ranks = pd.Series(statistics.mean_ranks(means.to_numpy()), means.columns).sort_values(kind="stable")
     numbers = pd.DataFrame({"method": ranks.index, "mean_rank": ranks.to_numpy(), "datasets": count})
     header = ["Method", "Mean rank"]
     rows = [boxes([method, f"{rank:.2f}"]) for method, rank in ranks.items()]
-    over = f"{count} dataset{'s' * (count > 1)}"
+    over = "1 dataset" if count == 1 else f"{count} datasets"
     caption = f"Mean rank by {comparison.score_words} at {comparison.k_words}, over {over}; 1 is best."
     verdict = ""
     if width > 2 and count > 1:
-        statistic, p = statistics.friedman(merits.to_numpy())
+        statistic, p = statistics.friedman(means.to_numpy())
         numbers = numbers.assign(friedman=statistic, friedman_p=p)
         verdict = f" Friedman's test: χ² = {statistic:.2f}, p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}."
-        verdict += " It finds no significant difference between the methods." * bool(p > alpha)
-    if control in merits:
-        numbers = numbers.join(_against(comparison, merits, notes), on="method").assign(control=control)
+        if p > alpha:
+            verdict += " It finds no significant difference between the methods."
+    if control in means:
+        numbers = numbers.join(_against(comparison, means, notes), on="method").assign(control=control)
         header += ["Wins / ties / losses", "Wilcoxon p", "Holm p"]
         caption += f" Wins and Wilcoxon's signed-rank test are of {control} against each other method."
         for line, row in zip(rows, numbers.itertuples(), strict=True):
@@ -65,11 +66,11 @@ def across(comparison: Comparison) -> Iterator[Piece | str]:
 def _complete(comparison: Comparison) -> tuple[pd.DataFrame, list[str]]:
     """Mean scores, higher being better, of the datasets on which every method has every split."""
     summary = comparison.at_k(comparison.summary)
-    merits = summary["mean"].where(summary["splits"] == summary["of"]) * summary["Dataset"].map(
+    means = summary["mean"].where(summary["splits"] == summary["of"]) * summary["Dataset"].map(
         comparison.direction
     )
-    wide = summary.assign(merit=merits.round(10)).pivot(index="Dataset", columns="Method", values="merit")
-    wide = wide.loc[comparison.datasets, comparison.rivals]
+    wide = summary.assign(signed=means.round(10)).pivot(index="Dataset", columns="Method", values="signed")
+    wide = wide.loc[comparison.datasets, comparison.selectors]
     notes = [
         f"{name} is left out, since it is complete on no dataset." for name in wide if wide[name].isna().all()
     ]
@@ -82,15 +83,21 @@ def _complete(comparison: Comparison) -> tuple[pd.DataFrame, list[str]]:
     return wide.dropna(), notes
 
 
-def _against(comparison: Comparison, merits: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    own, others = merits[comparison.control], merits.drop(columns=comparison.control)
-    leads = others.rsub(own, axis=0)
-    used = {comparison.metrics[name] for name in merits.index}
+def _against(comparison: Comparison, means: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    own, others = means[comparison.control], means.drop(columns=comparison.control)
+    differences = others.rsub(own, axis=0)
+    used = {comparison.metrics[name] for name in means.index}
     if len({METRICS[name].task for name in used}) > 1 or any(METRICS[name].direction < 0 for name in used):
-        leads = (leads / others.abs().add(own.abs(), axis=0)).fillna(0)
+        differences = (differences / others.abs().add(own.abs(), axis=0)).fillna(0)
         notes.append("The scores have no common scale, so Wilcoxon's test ranks relative differences.")
-    p_values = np.array([statistics.signed_ranks(leads[name].to_numpy())[1] for name in leads], float)
-    counts = {"wins": (leads > 0).sum(), "ties": (leads == 0).sum(), "losses": (leads < 0).sum()}
+    p_values = np.array(
+        [statistics.signed_ranks(differences[name].to_numpy())[1] for name in differences], float
+    )
+    counts = {
+        "wins": (differences > 0).sum(),
+        "ties": (differences == 0).sum(),
+        "losses": (differences < 0).sum(),
+    }
     return pd.DataFrame(counts).assign(p=p_values, p_holm=statistics.holm(p_values))
 
 

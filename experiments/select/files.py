@@ -8,16 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
-from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
 
 from featsift.experiments.data.problem import Problem
 from featsift.experiments.errors import UsageError
 from featsift.experiments.home import replacing
+from featsift.experiments.render.charts import Chart, Curve, draw_charts
 from featsift.experiments.render.csv import as_csv
-from featsift.experiments.render.style import COLOURS, Style
+from featsift.experiments.render.style import COLOURS, Look, Style
 from featsift.experiments.select import findings as words
-from featsift.experiments.select.assessment import Assessment, Score
+from featsift.experiments.select.assessment import Assessment
 from featsift.experiments.select.findings import Findings
 from featsift.experiments.select.relations import ALIKE
 
@@ -95,24 +94,21 @@ def _report(problem: Problem, assessment: Assessment, findings: Findings) -> str
 def _chart(assessment: Assessment, findings: Findings) -> str:
     """Score against K, as SVG. It has none of the user's text."""
     scale, sizes = 100 if findings["classes"] else 1, list(assessment.curve)
-    curves: dict[str, tuple[dict[int, Score], str, str]] = {
-        "Chosen": (assessment.curve, COLOURS[0], "o"),
-        "Random": (assessment.random_curve, "#888888", "s"),
-    }
-    with Style(font_size=9).applied():
-        figure = Figure((7, 3), layout="constrained")
-        panel = figure.subplots()
-        for label, (curve, colour, marker) in curves.items():
-            values, errors = scale * np.array(list(curve.values())).T
-            panel.plot(sizes, values, color=colour, marker=marker, label=label)
-            panel.fill_between(sizes, values - errors, values + errors, color=colour, alpha=0.15, linewidth=0)
-        panel.axhline(scale * assessment.everything.value, color="black", linestyle="--", label="All columns")
-        panel.axhline(scale * assessment.chance, color="#888888", linestyle=":", label="Chance")
-        panel.axvline(assessment.k, color=COLOURS[1], label=f"K = {assessment.k}")
-        panel.set(xscale="log", xlabel="Columns kept (K)", ylabel=f"Held-out {words.metric(findings)}")
-        panel.set_xticks(sizes, map(str, sizes))
-        panel.xaxis.set_minor_locator(NullLocator())
-        figure.legend(loc="outside upper center", ncols=5)
+    curves = []
+    for label, curve, look in (
+        ("Selected", assessment.curve, Look(COLOURS[0], "o")),
+        ("Random", assessment.random_curve, Look("#888888", "s")),
+    ):
+        values, errors = scale * np.array(list(curve.values())).T
+        curves.append(Curve(label, look, sizes, values, errors))
+    curves.append(Curve("All features", Look("black", "", "--"), None, scale * assessment.everything.value))
+    curves.append(Curve("Chance", Look("#888888", "", ":"), None, scale * assessment.chance))
+    y_label, ticks = f"Held-out {words.metric(findings)}", {str(size): float(size) for size in sizes}
+    chart = Chart(
+        "", "Features kept (K)", y_label, curves, ticks, "log", {f"K = {assessment.k}": assessment.k}
+    )
+    with (style := Style(width=7, font_size=9)).applied():
+        figure = draw_charts([chart], style)
         figure.savefig(
             drawing := StringIO(), format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"])
         )

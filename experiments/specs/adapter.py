@@ -116,12 +116,12 @@ class Adapted(Selector):
         if _is_fitted_for_each_k(type(inner)):
             chosen = np.flatnonzero(inner.get_support())
             if len(chosen) != k:
-                raise ValueError(f"{name} kept {len(chosen)} columns when it was asked for {k}.")
+                raise ValueError(f"{name} kept {len(chosen)} features when it was asked for {k}.")
             order = chosen if scores is None else chosen[Ranking.by_score(scores[chosen]).order]
             return Ranking.by_position(order, X.shape[1])
         if scores is None:
             raise ValueError(
-                f"{name} cannot give the best K columns. It needs a parameter k or n_features_to_select, or"
+                f"{name} cannot give the best K features. It needs a parameter k or n_features_to_select, or"
                 " else one of the attributes scores_, feature_importances_, coef_ and ranking_."
             )
         return Ranking.by_score(scores)
@@ -138,7 +138,7 @@ def _is_fitted_for_each_k(kind: type) -> bool:
 
 
 def _tasks(inner: Any) -> Any:
-    """A classifier or an F test would take amounts for classes silently, and a regressor the reverse."""
+    """A classifier or an F test would silently take any target for classes, and a regressor the reverse."""
     function = getattr(inner, "score_func", None)
     name = getattr(getattr(function, "func", function), "__name__", "")
     model = getattr(inner, "estimator", None)
@@ -150,7 +150,7 @@ def _tasks(inner: Any) -> Any:
 
 
 def _scores(inner: Any, width: int) -> Array | None:
-    """Higher is better. A column whose score is NaN comes last."""
+    """Higher is better. A feature whose score is NaN comes last."""
     if isinstance(inner, SelectFromModel):
         found = [feature_importances(inner.estimator_, inner.importance_getter, "norm", inner.norm_order)]
     else:

@@ -1,4 +1,4 @@
-"""Budgets: the papers' settings, and the cuts that make them affordable."""
+"""Budgets: the papers' settings, and the reductions that make them affordable."""
 
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
@@ -27,7 +27,7 @@ class Rule:
 
 
 @dataclass
-class GridCut:
+class GridReduction:
     """Fewer seeds or points for some exhibits, on some datasets or on all.
 
     Points go by their labels. ``set`` overrides the exhibit's own settings, at ``points`` or at all.
@@ -44,18 +44,19 @@ class GridCut:
 
 @dataclass
 class Budget:
-    """``settings`` bring methods to the papers' values; everything else here is a cut."""
+    """``settings`` bring methods to the papers' values; everything else here is a reduction."""
 
     name: str
     settings: list[Rule] = field(default_factory=list)
     cuts: list[Rule] = field(default_factory=list)
-    grids: list[GridCut] = field(default_factory=list)
+    grids: list[GridReduction] = field(default_factory=list)
     max_seeds: int | None = None
     dataset_seeds: dict[str, int] = field(default_factory=dict)
     max_train_rows: int | None = None
 
     def fit_method(self, method: Method, dataset: DatasetConfig) -> Method:
-        return method.with_params(_params(self.settings + self.cuts, method, dataset))
+        params = _params(self.settings + self.cuts, method, dataset)
+        return replace(method.with_params(params), from_budget=params)
 
     def fit_evaluator(self, evaluator: Evaluator, dataset: DatasetConfig) -> Evaluator:
         return evaluator.with_params(_params(self.settings + self.cuts, evaluator, dataset))
@@ -63,17 +64,28 @@ class Budget:
     def fit_protocol(self, protocol: Protocol) -> Protocol:
         return replace(protocol, max_train_rows=protocol.max_train_rows or self.max_train_rows)
 
-    def grid_cuts(self, exhibit: str, dataset: str) -> list[GridCut]:
+    def grid_reductions(self, exhibit: str, dataset: str) -> list[GridReduction]:
         return [
-            cut for cut in self.grids if exhibit in cut.exhibits and dataset in (cut.datasets or [dataset])
+            rule
+            for rule in self.grids
+            if exhibit in rule.exhibits and dataset in (rule.datasets or [dataset])
         ]
 
     def fit_seeds(self, seeds: int, exhibit: str, dataset: str) -> int:
         """A count for the exhibit beats one for the dataset."""
-        limits = [cut.seeds for cut in self.grid_cuts(exhibit, dataset) if cut.seeds]
+        limits = [rule.seeds for rule in self.grid_reductions(exhibit, dataset) if rule.seeds]
         return min(seeds, self.max_seeds or seeds, *(limits or [self.dataset_seeds.get(dataset, seeds)]))
 
-    def describe_cuts(
+    def paper_settings(self, subject: Method | Evaluator, dataset: DatasetConfig) -> dict[str, Any]:
+        """The parameters that this budget brings to the paper's values, and does not then reduce."""
+        reduced = _params(self.cuts, subject, dataset)
+        return {
+            name: value
+            for name, value in _params(self.settings, subject, dataset).items()
+            if name not in reduced
+        }
+
+    def describe_reductions(
         self, subject: Method | Evaluator, dataset: DatasetConfig, given: Container[str] = ()
     ) -> list[str]:
         """Each parameter that is not at the paper's value, other than those that are ``given`` outright."""

@@ -1,15 +1,16 @@
 """The Hydra config groups: which options exist, and composing them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from hydra import compose, initialize_config_module
 from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import MISSING, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
@@ -45,6 +46,7 @@ class Catalog:
         self.user_folder, self._own = user_folder, Path(str(files("featsift.configs")))
         self.options = {group: _options(self._own / group) for group in GROUPS}
         self._nodes: dict[str, Any] = {}
+        self._composed: dict[tuple[str, str], Any] = {}
         self._checked: dict[tuple[str, type], Any] = {}
         if user_folder is None:
             return
@@ -70,16 +72,11 @@ class Catalog:
 
     def load(self, group: str, name: str, schema: type[T]) -> T:
         """One option of a group, as a checked dataclass or as a ``dict``."""
-        check_name(group, name, self.options[group])
         if (key := f"{group}/{name}") not in self._nodes:
-            folder, _, option = key.rpartition("/")
-            path = self._own / f"{key}.yaml"
             with config_errors():
-                # Composing takes 60 ms, which one of our own files that builds on no other can do without.
-                node = OmegaConf.load(path) if path.exists() else None
-                if node is None or "defaults" in node:
-                    node = OmegaConf.select(self.compose(None, [f"+{folder}@{group}='{option}'"]), group)
-                self._nodes[key] = named(group, name, cast(Any, OmegaConf.to_object(node)))
+                self._nodes[key] = self.named(
+                    group, name, cast(Any, OmegaConf.to_object(self._node(group, name)))
+                )
         if schema is dict:
             return deepcopy(self._nodes[key])
         if (key, schema) not in self._checked:
@@ -88,6 +85,51 @@ class Catalog:
                 self.dataset(name, values) if group == "dataset" else checked(values, schema)
             )
         return self._checked[key, schema]
+
+    def unresolved(self, group: str, name: str) -> dict[str, Any]:
+        """One option as its files give it, with any interpolations left open."""
+        return cast(Any, OmegaConf.to_container(self._node(group, name))) or {}
+
+    def _node(self, group: str, name: str) -> Any:
+        check_name(group, name, self.options[group])
+        if (group, name) not in self._composed:
+            folder, _, option = f"{group}/{name}".rpartition("/")
+            path = self._own / group / f"{name}.yaml"
+            with config_errors():
+                # Composing takes 60 ms, which one of our own files that builds on no other can do without.
+                node = OmegaConf.load(path) if path.exists() else None
+                if node is None or "defaults" in node:
+                    node = OmegaConf.select(self.compose(None, [f"+{folder}@{group}='{option}'"]), group)
+            self._composed[group, name] = node
+        return self._composed[group, name]
+
+    def named(self, group: str, option: str, values: dict[str, Any] | None) -> dict[str, Any]:
+        """A config has its file's name if it gives none, or one that another config has.
+
+        That happens when a file is copied or inherited from, and two configs must never share a name.
+        """
+        values = values or {}
+        if group == "exhibit":
+            return values
+        name = values.get("name", MISSING)
+        return (
+            {"name": option}
+            | values
+            | {"name": option if name == MISSING or self.is_taken(group, name, option) else name}
+        )
+
+    def is_taken(self, group: str, name: str, option: str) -> bool:
+        """Whether a config other than ``option`` goes by ``name``."""
+        others = (other for other in self.options[group] if other != option)
+        return name != option and any(name in (other, self._declared_name(group, other)) for other in others)
+
+    def _declared_name(self, group: str, option: str) -> Any:
+        # A faulty file is reported when it is used.
+        with suppress(OSError, ValueError, YAMLError, OmegaConfBaseException):
+            return OmegaConf.select(
+                OmegaConf.load((self.user_folder or self._own) / group / f"{option}.yaml"), "name"
+            )
+        return None
 
     def dataset(self, option: str, values: dict[str, Any]) -> DatasetConfig:
         """A config that lists no copies names a user's own file, which is read now."""
@@ -98,9 +140,11 @@ class Catalog:
         return table_config(values, ((self.user_folder or self._own) / "dataset" / option).resolve().parent)
 
 
-def named(group: str, option: str, values: dict[str, Any] | None) -> dict[str, Any]:
-    """A config that gives no name has its file's."""
-    return ({} if group == "exhibit" else {"name": option}) | (values or {})
+@cache
+def built_in(group: str, name: str) -> dict[str, Any] | None:
+    """The config that featsift ships under a name, if any."""
+    catalog = Catalog()
+    return catalog.load(group, name, dict) if name in catalog.options[group] else None
 
 
 def _options(folder: Path) -> list[str]:

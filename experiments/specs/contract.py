@@ -22,10 +22,10 @@ def _require(holds: object, complaint: str) -> None:
 
 
 def _data(method: Method) -> tuple[Array, Array]:
-    """Columns 2 and 7 tell the target, which is classes if the method takes them."""
+    """Features 2 and 7 tell the target, which is classes if the method takes them."""
     X = np.random.default_rng(0).standard_normal((200, 9))
-    amounts = X[:, 2] + X[:, 7]
-    return X - X.min(), np.where(amounts > 0, 1, -1) if "classification" in method.tags.tasks else amounts
+    values = X[:, 2] + X[:, 7]
+    return X - X.min(), np.where(values > 0, 1, -1) if "classification" in method.tags.tasks else values
 
 
 def _fit(method: Method, X: object, y: object, k: int = 3) -> Selector:
@@ -36,8 +36,8 @@ def order_scores_and_transform_agree(method: Method) -> None:
     X, y = _data(method)
     selector, kept = _fit(method, X, y), 9 if method.tags.yields == "all" else 3
     order, scores = selector.order_, selector.scores_
-    _require(len(set(order)) == len(order) >= kept, f"order_ needs {kept} distinct columns, and is {order}.")
-    _require(scores.shape == (9,) and np.isfinite(scores).all(), "scores_ needs a finite score a column.")
+    _require(len(set(order)) == len(order) >= kept, f"order_ needs {kept} distinct features, and is {order}.")
+    _require(scores.shape == (9,) and np.isfinite(scores).all(), "scores_ needs a finite score a feature.")
     falling = (np.diff(scores[order]) <= 0).all() and (np.delete(scores, order) <= scores[order[-1]]).all()
     _require(falling, "scores_ must fall along order_: higher is better.")
     _require(np.array_equal(selector.transform(X), X[:, np.sort(order[:kept])]), "transform disagrees.")
@@ -61,7 +61,7 @@ def a_larger_k_extends_the_order(method: Method) -> None:
         short, long = (_fit(method, *_data(method), k).order_.tolist() for k in (2, 7))
         _require(long[: len(short)] == short, 'If each K needs a fit of its own, set _yields = "subset".')
         whole = method.tags.yields == "prefix" or len(short) == 9
-        _require(whole, 'If a fit orders only K columns, set _yields = "prefix".')
+        _require(whole, 'If a fit orders only K features, set _yields = "prefix".')
 
 
 def noise_duplicates_and_constants_give_a_complete_order(method: Method) -> None:
@@ -71,8 +71,8 @@ def noise_duplicates_and_constants_give_a_complete_order(method: Method) -> None
     y = rng.integers(3, size=30) + (0 if "classification" in method.tags.tasks else rng.random(30))
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         order = _fit(method, X, y, k=20).order_.tolist()
-    _require(sorted(order) == list(range(8)), f"With K above the 8 columns, order_ is {order}.")
-    _require(order[-2:] == [0, 7], "Constant columns must come last.")
+    _require(sorted(order) == list(range(8)), f"With K above the 8 features, order_ is {order}.")
+    _require(order[-2:] == [0, 7], "Constant features must come last.")
 
 
 def labels_may_be_text_or_missing(method: Method) -> None:
@@ -84,10 +84,13 @@ def labels_may_be_text_or_missing(method: Method) -> None:
     _require(same, "The classes' names changed the result.")
     supervised = method.tags.learning == "supervised"
     counted = not np.array_equal(scores, _fit(method, X, y).scores_)
-    _require(counted != supervised, f"Unlabelled rows do{' not' * (not counted)} count, against _learning.")
+    _require(
+        counted != supervised,
+        f"Unlabelled samples {'count' if counted else 'do not count'}, against _learning.",
+    )
 
 
-def frames_keep_their_names_and_match_rows_by_position(method: Method) -> None:
+def frames_keep_their_names_and_match_samples_by_position(method: Method) -> None:
     X, y = _data(method)
     frame = pd.DataFrame(X, columns=list("abcdefghi"))
     selector = _fit(method, frame, pd.Series(y, index=range(200, 0, -1))).set_output(transform="pandas")
@@ -120,7 +123,7 @@ CHECKS: list[Callable[[Method], None]] = [
     a_larger_k_extends_the_order,
     noise_duplicates_and_constants_give_a_complete_order,
     labels_may_be_text_or_missing,
-    frames_keep_their_names_and_match_rows_by_position,
+    frames_keep_their_names_and_match_samples_by_position,
     regression_works_if_it_is_declared,
     scikit_learns_estimator_checks,
 ]

@@ -1,22 +1,15 @@
-"""Scoring chosen columns with a predictor."""
+"""An evaluator config, and the predictor that it builds."""
 
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from inspect import signature
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from featsift.datasets import Dataset
-from featsift.experiments.data.protocols import Split
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.hashing import editable_digest, module_digest
+from featsift.experiments.hashing import editable_digest, is_ours
 from featsift.experiments.specs.methods import import_class
-from featsift.experiments.specs.svm import BlockSVC
 from featsift.library_internals import validate_params
 
 TASKS = ("classification", "regression")
@@ -26,7 +19,7 @@ TASKS = ("classification", "regression")
 class Evaluator:
     """A predictor for each task. Its name stands for ``settings``; ``params`` holds changes to them.
 
-    A ``mirrored`` one misreads an order on purpose: it takes the column i from the end for the column i.
+    A ``mirrored`` one misreads an order on purpose: for feature i, it takes the i-th from the end.
     """
 
     name: str
@@ -56,11 +49,14 @@ class Evaluator:
         return {"random_state": seed} if draws else {}
 
     def spec(self, task: str, seed: int) -> list[Any]:
-        """All that settles an evaluation, besides the rows and the columns."""
+        """All that settles an evaluation, besides the samples, the features and the code."""
         target = self.targets[task]
-        code = editable_digest(import_class(target))
-        params = self.seed(task, seed) | self.settings | self.params
-        return [target, params, self.mirrored, code, module_digest(__name__)]
+        predictor = target.rpartition(".")[2] if is_ours(target) else target  # our modules may move
+        return [predictor, self.seed(task, seed) | self.settings | self.params, self.mirrored]
+
+    def code(self, task: str) -> str | None:
+        """A hash of the predictor's code, unless that is an installed library's."""
+        return editable_digest(import_class(self.targets[task]))
 
     @cached_property
     def variant(self) -> str:
@@ -88,50 +84,3 @@ def _parameters(kind: type) -> set[str]:
     """CatBoost's ``get_params`` lists only those that are set, and XGBoost's signature only a few."""
     named = signature(kind).parameters.values()
     return {each.name for each in named if each.kind != each.VAR_KEYWORD} | kind().get_params().keys()
-
-
-def evaluate(
-    predictor: Any, dataset: Dataset, split: Split, columns: NDArray[Any]
-) -> tuple[dict[str, float | None], dict[str, NDArray[Any]]]:
-    """Fit a scaler and the predictor on the training rows. Score and predict the other parts.
-
-    The score is the percentage of right classes, or the mean absolute error; None for a part without rows.
-    With classes, a part also gets the predictor's score for each of them, if it gives any.
-    """
-
-    def table(rows: NDArray[Any]) -> NDArray[np.float64]:
-        return dataset.X[np.ix_(rows, np.sort(columns))].astype(np.float64)
-
-    classify = dataset.task == "classification"
-    scaler, y = StandardScaler(copy=False), dataset.y[split.train]
-    X = scaler.fit_transform(table(split.train))
-    if not np.ptp(X, axis=0).any():  # nothing to learn from, which CatBoost refuses
-        predictor = DummyClassifier() if classify else DummyRegressor()
-    classes, codes = np.unique(y, return_inverse=True)  # XGBoost allows no gap where a class is absent
-    predictor.fit(X, codes if classify else y)
-
-    scores: dict[str, float | None] = {}
-    predictions = {}
-    for part, rows in (("validation", split.validation), ("test", split.test)):
-        truth = dataset.y[rows]
-        if not len(rows):
-            scores[part], predictions[part] = None, truth
-            continue
-        predicted, support = _predict(predictor, scaler.transform(table(rows)), classify)
-        predicted = classes[predicted.ravel()] if classify else predicted.ravel()
-        if support is not None:
-            # A class that had no training row gets the same score everywhere.
-            predictions[f"{part}_scores"] = np.zeros((len(rows), dataset.y.max() + 1), np.float32)
-            predictions[f"{part}_scores"][:, classes] = (
-                np.column_stack([-support, support]) if support.ndim == 1 else support
-            )
-        each = 100.0 * (predicted == truth) if classify else np.abs(predicted - truth)
-        scores[part], predictions[part] = float(each.mean()), predicted
-    return scores, predictions
-
-
-def _predict(predictor: Any, X: NDArray[Any], classify: bool) -> tuple[NDArray[Any], NDArray[Any] | None]:
-    if isinstance(predictor, BlockSVC):
-        return predictor.predict_with_scores(X)
-    names = [name for name in ("predict_proba", "decision_function") if classify and hasattr(predictor, name)]
-    return predictor.predict(X), getattr(predictor, names[0])(X) if names else None

@@ -10,7 +10,7 @@ from hydra.errors import InstantiationException
 from featsift.base import Selector, SelectorTags
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.folders import hidden_file
-from featsift.experiments.hashing import code_digest, digest, editable_digest
+from featsift.experiments.hashing import code_digest, digest, editable_digest, is_ours
 from featsift.experiments.specs import adapter
 from featsift.neural.networks import torch_device
 
@@ -24,11 +24,17 @@ def import_class(path: str) -> Any:
         raise UsageError(f"Cannot import {path}: {cause}") from error
 
 
+def class_settings(config: dict[str, Any]) -> dict[str, Any]:
+    """The ``_target_`` and the parameters in a method's config."""
+    return {key: value for key, value in config.items() if key not in ("name", "label", "_search_")}
+
+
 @dataclass(frozen=True)
 class Method:
     """A selector class under a name. ``params`` holds only what configs and overrides have set.
 
-    ``search`` has the values that tuning may give each parameter.
+    ``search`` has the values that tuning may give each parameter. ``configured`` is what the name stands for:
+    the ``_target_`` and the parameters of its YAML file. ``from_budget`` has those that a budget gave it.
     """
 
     name: str
@@ -36,14 +42,18 @@ class Method:
     target: str
     params: dict[str, Any]
     search: dict[str, Any] = field(default_factory=dict)
+    configured: dict[str, Any] = field(default_factory=dict)
+    from_budget: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
-        params = dict(config)
-        if not {"name", "_target_"} <= params.keys():
-            raise UsageError(f"A method's config needs a _target_, and has {', '.join(params)}.")
-        name, search = str(params.pop("name")), params.pop("_search_", None) or {}
-        return cls(name, str(params.pop("label", name)), params.pop("_target_"), params, search)
+    def from_config(cls, config: dict[str, Any], in_file: dict[str, Any] | None = None) -> Self:
+        """``in_file`` is the config before any overrides."""
+        if not {"name", "_target_"} <= config.keys():
+            raise UsageError(f"A method's config needs a _target_, and has {', '.join(config)}.")
+        name, params = str(config["name"]), class_settings(config)
+        configured = class_settings(config if in_file is None else in_file)
+        target, search = params.pop("_target_"), config.get("_search_") or {}
+        return cls(name, str(config.get("label", name)), target, params, search, configured)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached defaults, which a worker could not unpickle before it has the user's folder."""
@@ -56,6 +66,10 @@ class Method:
         if not (isinstance(found, type) and hasattr(found, "fit") and hasattr(found, "get_params")):
             raise UsageError(f"Method {self.name}: {self.target} is not a scikit-learn estimator class.")
         return found if issubclass(found, Selector) else adapter.Adapted
+
+    @property
+    def is_built_in(self) -> bool:
+        return is_ours(self.target) and self.cls is not adapter.Adapted
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -77,7 +91,7 @@ class Method:
         """A hash of the code that the method runs."""
         if self.cls is not adapter.Adapted:
             return code_digest(self.cls)
-        return digest(code_digest(self.cls), self._editable)
+        return digest(code_digest(self.cls), sorted(self._editable.values()))
 
     @cached_property
     def origin(self) -> list[str]:

@@ -1,35 +1,36 @@
 """The one list of metrics. scikit-learn's functions spend ten times as long on checking arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from featsift.base import Array
+from featsift.experiments.errors import UsageError, check_name
 
 
 def _counts(truth: Array, predicted: Array) -> tuple[Array, Array, Array]:
-    """For each class: its rows, the rows said to be of it, and those that are both."""
+    """For each class: its samples, the samples said to be of it, and those that are both."""
     size = max(truth.max(), predicted.max()) + 1
-    rows, said, both = (
+    samples, said, both = (
         np.bincount(each, None, size) for each in (truth, predicted, truth[truth == predicted])
     )
-    return rows, said, both
+    return samples, said, both
 
 
 def _balanced_accuracy(truth: Array, predicted: Array) -> float:
-    rows, _, both = _counts(truth, predicted)
-    return 100 * np.mean(both[rows > 0] / rows[rows > 0])
+    samples, _, both = _counts(truth, predicted)
+    return 100 * np.mean(both[samples > 0] / samples[samples > 0])
 
 
 def _macro_f1(truth: Array, predicted: Array) -> float:
-    rows, said, both = _counts(truth, predicted)
-    either = rows + said
+    samples, said, both = _counts(truth, predicted)
+    either = samples + said
     return 100 * np.mean(2 * both[either > 0] / either[either > 0])
 
 
 def _auroc(truth: Array, scores: Array) -> float:
-    """Each class that has rows against the rest, averaged. A tie counts half."""
+    """Each class that has samples against the rest, averaged. A tie counts half."""
     counts, ordered, areas = np.bincount(truth), np.sort(np.ascontiguousarray(scores.T)), []
     if counts.max() == len(truth):
         return np.nan
@@ -45,21 +46,41 @@ def _r2(truth: Array, predicted: Array) -> float:
 
 
 class Metric(NamedTuple):
-    """``direction`` is 1 for a score, and -1 for an error. An evaluation holds those with no rule."""
+    """``direction`` is 1 for a score, and -1 for an error. Without ``decimals``, it gets three digits.
 
-    label: str
+    ``rule`` takes the truth and the predictions, or the classes' scores if it ``needs_scores``. An evaluation
+    holds the metrics that have no rule.
+    """
+
+    name: str
     task: str
     direction: int
+    decimals: int | None
     rule: Callable[[Array, Array], float] | None = None
+    needs_scores: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (%)" if self.task == "classification" else self.name
 
 
 METRICS = {
-    "accuracy": Metric("accuracy (%)", "classification", 1),
-    "micro_f1": Metric("micro-F1 (%)", "classification", 1),
-    "balanced_accuracy": Metric("balanced accuracy (%)", "classification", 1, _balanced_accuracy),
-    "macro_f1": Metric("macro-F1 (%)", "classification", 1, _macro_f1),
-    "auroc": Metric("AUROC (%)", "classification", 1, _auroc),
-    "mae": Metric("MAE", "regression", -1),
-    "rmse": Metric("RMSE", "regression", -1, lambda truth, said: np.sqrt(np.mean((truth - said) ** 2))),
-    "r2": Metric("R²", "regression", 1, _r2),
+    "accuracy": Metric("accuracy", "classification", 1, 1),
+    "micro_f1": Metric("micro-F1", "classification", 1, 1),
+    "balanced_accuracy": Metric("balanced accuracy", "classification", 1, 1, _balanced_accuracy),
+    "macro_f1": Metric("macro-F1", "classification", 1, 1, _macro_f1),
+    "auroc": Metric("AUROC", "classification", 1, 1, _auroc, needs_scores=True),
+    "mae": Metric("MAE", "regression", -1, None),
+    "rmse": Metric("RMSE", "regression", -1, None, lambda truth, said: np.sqrt(np.mean((truth - said) ** 2))),
+    "r2": Metric("R²", "regression", 1, 3, _r2),
 }
+
+
+def metrics_by_task(names: str | Iterable[str] | None) -> dict[str, str]:
+    """Check the metrics that a user has named, of which each task may have one."""
+    by_task: dict[str, str] = {}
+    for name in [names] if isinstance(names, str) else names or []:
+        check_name("metric", str(name), METRICS)
+        if by_task.setdefault(task := METRICS[name].task, name) != name:
+            raise UsageError(f"Name one metric for {task}, not both {by_task[task]} and {name}.")
+    return by_task

@@ -13,7 +13,7 @@ from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
 
 
-class Trial(NamedTuple):
+class Evaluation(NamedTuple):
     """An evaluation that is asked for."""
 
     evaluator: Evaluator
@@ -22,14 +22,14 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """One selection, by one method on one split, and the trials that score it."""
+    """One selection, by one method on one split, and the evaluations that score it."""
 
     method: Method
     dataset: DatasetConfig
     protocol: Protocol
     seed: int
     fold: int
-    trials: tuple[Trial, ...]
+    evaluations: tuple[Evaluation, ...]
     budget: str
     study: str
     #: If the method's parameters won a search: its trials, its metric and what was searched.
@@ -44,44 +44,48 @@ class Run:
     @cached_property
     def subset_size(self) -> int | None:
         """The K of a method that needs a fit for each K. ``merge`` gives each of those a run."""
-        return self.trials[0].k if self.method.tags.yields == "subset" else None
+        return self.evaluations[0].k if self.method.tags.yields == "subset" else None
 
     @cached_property
     def _misfit(self) -> str | None:
         if self.dataset.task not in self.method.tags.tasks:
             return f"{self.method.name} does not do {self.dataset.task}"
         if isinstance(self.dataset, TableConfig) and self.dataset.roles.split and self.protocol.folds:
-            return f"{self.dataset.name} has a fixed split, so it cannot be cut into folds"
+            return f"{self.dataset.name} has a fixed split, so it cannot be split into folds"
         for setting in ("labels_per_class", "pretraining_classes", "scored_classes"):
             if getattr(self.protocol, setting) is not None and self.dataset.task == "regression":
                 return f"protocol.{setting} is set, and {self.dataset.name} has no classes"
         return None
 
     @cached_property
-    def feasible(self) -> list[Trial]:
-        """The trials that can be made. A method that keeps every column has that many for its K."""
+    def feasible(self) -> list[Evaluation]:
+        """The evaluations that can be made. A method that keeps every feature has that many for its K."""
         tags, width = self.method.tags, self.dataset.shape[1]
         if self._misfit:
             return []
-        trials = [trial._replace(k=width) if tags.yields == "all" else trial for trial in self.trials]
-        return list({(each.evaluator.variant, each.k): each for each in trials if each.k <= width}.values())
+        evaluations = [
+            asked._replace(k=width) if tags.yields == "all" else asked for asked in self.evaluations
+        ]
+        return list(
+            {(each.evaluator.variant, each.k): each for each in evaluations if each.k <= width}.values()
+        )
 
     @property
     def skipped(self) -> str | None:
-        """Why some or all of the trials cannot be made."""
+        """Why some or all of the evaluations cannot be made."""
         tags, width = self.method.tags, self.dataset.shape[1]
         if self._misfit:
             return self._misfit
-        large = sorted({trial.k for trial in self.trials if trial.k > width})
+        large = sorted({asked.k for asked in self.evaluations if asked.k > width})
         if large and tags.yields != "all":
-            return f"K={', '.join(map(str, large))} exceeds the {width} columns of {self.dataset.name}"
+            return f"K={', '.join(map(str, large))} exceeds the {width} features of {self.dataset.name}"
         return None
 
 
 def merge(runs: Iterable[Run]) -> list[Run]:
-    """Join the runs that differ only in their trials, and check them all."""
+    """Join the runs that differ only in their evaluations, and check them all."""
     runs, texts = list(runs), dict[int, str]()
-    merged: dict[tuple[Any, ...], tuple[Run, list[Trial]]] = {}
+    merged: dict[tuple[Any, ...], tuple[Run, list[Evaluation]]] = {}
     checked = set()
 
     def text(part: Any) -> str:
@@ -97,9 +101,9 @@ def merge(runs: Iterable[Run]) -> list[Run]:
                 checked.add(key)
                 part.check()
         shared = *parts, run.seed, run.fold, run.budget, run.study, repr(run.tuned)
-        for trial in run.trials:
-            if (use := text(trial.evaluator) + run.dataset.task) not in checked:
+        for asked in run.evaluations:
+            if (use := text(asked.evaluator) + run.dataset.task) not in checked:
                 checked.add(use)
-                trial.evaluator.check(run.dataset.task)
-            merged.setdefault((*shared, trial.k if run.subset_size else None), (run, []))[1].append(trial)
-    return [replace(run, trials=tuple(trials)) for run, trials in merged.values()]
+                asked.evaluator.check(run.dataset.task)
+            merged.setdefault((*shared, asked.k if run.subset_size else None), (run, []))[1].append(asked)
+    return [replace(run, evaluations=tuple(evaluations)) for run, evaluations in merged.values()]

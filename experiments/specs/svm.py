@@ -15,7 +15,7 @@ _BLOCK_CELLS = 1 << 21
 
 
 class BlockSVC(SVC):
-    """libsvm takes the kernel one pair of rows at a time. This takes it by blocks, and votes alike."""
+    """libsvm takes the kernel one pair of samples at a time. This takes it by blocks, and votes alike."""
 
     def predict(self, X: NDArray[Any]) -> NDArray[Any]:
         return self.predict_with_scores(X)[0]

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
+from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from typing import Any, cast
 
+import yaml
 from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
@@ -15,13 +17,13 @@ from omegaconf import MISSING, DictConfig, OmegaConf
 
 from featsift.datasets import DatasetConfig
 from featsift.experiments.data.protocols import Protocol
-from featsift.experiments.data.tables import SETTINGS, TableConfig, beside
+from featsift.experiments.data.tables import SETTINGS, beside
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.specs.budgets import Budget
-from featsift.experiments.specs.catalog import Catalog, checked, config_errors, named
+from featsift.experiments.specs.catalog import Catalog, checked, config_errors
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
-from featsift.experiments.specs.runs import Run, Trial, merge
+from featsift.experiments.specs.runs import Evaluation, Run, merge
 
 Config = dict[str, Any]
 
@@ -93,7 +95,7 @@ class Sweep:
                     f"{' '.join(overrides)} changes more than the {key}. Move that to the command line."
                 )
             chosen = [str(each.value()) for each in parse(overrides) if each.key_or_group == key]
-            return (chosen or [""])[-1], OmegaConf.to_container(composed[key])
+            return (chosen or [_default_option(key)])[-1], OmegaConf.to_container(composed[key])
 
     def _only(self, key: str) -> Any:
         if len(self._sections[key]) > 1:
@@ -130,9 +132,9 @@ class Sweep:
         method, dataset, evaluator, protocol, budget = self._made[key]
         if not config["study"].strip():
             raise UsageError("study needs a name.")
-        trials = tuple(Trial(evaluator, k) for k in _whole_numbers("k", config["k"], least=1))
+        evaluations = tuple(Evaluation(evaluator, k) for k in _whole_numbers("k", config["k"], least=1))
         return [
-            Run(method, dataset, protocol, seed, fold, trials, budget, config["study"])
+            Run(method, dataset, protocol, seed, fold, evaluations, budget, config["study"])
             for seed in _whole_numbers("seed", config["seed"], least=0)
             for fold in range(max(1, protocol.folds or 1))
         ]
@@ -156,22 +158,52 @@ class Sweep:
         evaluator = budget.fit_evaluator(whole, dataset).with_params(given("evaluator", whole.params))
         if "protocol.max_train_rows" not in explicit:
             protocol = budget.fit_protocol(protocol)
+        # With another target, say, it is another dataset. Budgets go by the plain name, so this is last.
+        if words := self._changes("dataset", options["dataset"], config["dataset"], explicit):
+            dataset = replace(dataset, name=dataset.name + words, label=dataset.label + words)
+        structural = {key: value for key, value in config["evaluator"].items() if key not in whole.params}
+        if words := self._changes("evaluator", options["evaluator"], structural, explicit):
+            evaluator = replace(evaluator, name=evaluator.name + words, label=evaluator.label + words)
         return method, dataset, evaluator, protocol, budget.name
 
+    def _changes(self, group: str, option: str, values: Config, explicit: set[str]) -> str:
+        """Those of ``values`` that overrides have changed, as words to follow a name."""
+        names = sorted(key.partition(".")[2] for key in explicit if key.startswith(f"{group}."))
+        if not (names := [name for name in names if name.split(".")[0] in values.keys() - {"name", "label"}]):
+            return ""
+        usual, given = (OmegaConf.create(each) for each in (self._catalog.unresolved(group, option), values))
+        pairs = (
+            (
+                name,
+                *(OmegaConf.select(each, name, throw_on_resolution_failure=False) for each in (usual, given)),
+            )
+            for name in names
+        )
+        return "".join(f" {name}={value}" for name, before, value in pairs if value != before)
+
     def _make(self, group: str, option: str, values: Config, explicit: set[str]) -> Any:
-        values = named(group, option, values)
+        if f"{group}.name" in explicit and self._catalog.is_taken(group, values["name"], option):
+            raise UsageError(
+                f"{group}.name={values['name']} is the name of another {group}. Choose a new one."
+            )
+        values = self._catalog.named(group, option, values)
         if group in ("protocol", "budget"):
             return checked(values, Protocol if group == "protocol" else Budget)
-        if group != "dataset":
-            return (Method if group == "method" else Evaluator).from_config(values)
+        if group == "method":
+            overridden = any(key.startswith("method.") for key in explicit) or "${" in repr(
+                self._sections[group]
+            )
+            return Method.from_config(values, self._catalog.unresolved(group, option) if overridden else None)
+        if group == "evaluator":
+            return Evaluator.from_config(values)
         typed = [name for name in ("file", "labels") if f"dataset.{name}" in explicit]
         here = {name: beside(Path.cwd(), str(values[name])) for name in typed}  # and not beside the YAML file
-        dataset = self._catalog.dataset(option, values | here)
-        if isinstance(dataset, TableConfig):  # with another target, say, it is another dataset
-            changed = [name for name in SETTINGS[2:] if f"dataset.{name}" in explicit]
-            words = "".join(f" {name}={values[name]}" for name in changed)
-            dataset.name, dataset.label = dataset.name + words, dataset.label + words
-        return dataset
+        return self._catalog.dataset(option, values | here)
+
+
+def _default_option(group: str) -> str:
+    with (files("featsift.configs") / "run.yaml").open("rb") as content:
+        return next(each[group] for each in yaml.safe_load(content)["defaults"] if group in each)
 
 
 def _plain(value: Any) -> Any:

@@ -1,12 +1,11 @@
 """Datasets' digests, remembered by the bytes of their files, so that planning need not parse them again."""
 
-import hashlib
 from dataclasses import asdict
 from pathlib import Path
 
 from featsift import datasets
 from featsift.experiments.data.tables import TableConfig, load_dataset
-from featsift.experiments.hashing import code_digest, digest
+from featsift.experiments.hashing import digest, file_digest, modules_digest
 from featsift.experiments.home import replacing
 from featsift.experiments.store.files import Store
 
@@ -31,11 +30,6 @@ def _note(config: datasets.DatasetConfig, store: Store) -> Path | None:
     if not found or not found[1]:
         return None
     key = digest(
-        asdict(config), asdict(found[0]), list(map(_checksum, found[1])), code_digest(datasets.Dataset)
+        asdict(config), asdict(found[0]), list(map(file_digest, found[1])), modules_digest(datasets.__name__)
     )
     return store.folder.with_name("digests") / key
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

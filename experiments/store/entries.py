@@ -1,20 +1,19 @@
-"""An entry is a run's results as JSON values. Tables, MLflow and the committed record all read entries."""
+"""An entry is a run's results as JSON values. The committed record and MLflow keep entries."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from featsift.experiments.hashing import digest
-from featsift.experiments.specs.runs import Run, Trial
-from featsift.experiments.store.files import Store
-from featsift.experiments.store.keys import Keys
-from featsift.experiments.store.rescoring import Rescorer
+from featsift.experiments.specs.runs import Evaluation, Run
+from featsift.experiments.store.files import Meta, Store
+from featsift.experiments.store.rescoring import PARTS, Rescorer
 
 Entry = dict[str, Any]
 
 #: An entry keeps at least this much of an order: the largest K of the GradEnFS paper.
 KEPT_ORDER = 200
 
-_IDENTITY = ("method", "revision", "params", "dataset", "protocol", "seed", "fold", "k")
+_IDENTITY = ("method", "revision", "params", "dataset", "protocol", "seed", "fold", "k", "class")
 #: The names that ``describe`` gives.
 DESCRIBED = (*_IDENTITY, "budget")
 _EVALUATION = ("k", "metric", "validation", "test", "details")
@@ -22,6 +21,11 @@ _EVALUATION = ("k", "metric", "validation", "test", "details")
 
 def describe(run: Run) -> Entry:
     """The part of an entry that is known before anything is computed."""
+    target = run.method.target
+    optional = {
+        "k": run.subset_size,
+        "class": run.method.configured.get("_target_", target) != target and target,
+    }
     return {
         "method": run.method.name,
         "dataset": run.dataset.name,
@@ -31,7 +35,7 @@ def describe(run: Run) -> Entry:
         "params": run.method.params,
         "protocol": run.protocol.spec(),
         "budget": run.budget,
-    } | ({"k": run.subset_size} if run.subset_size else {})
+    } | {name: value for name, value in optional.items() if value}
 
 
 def identity(entry: Entry) -> str:
@@ -44,27 +48,26 @@ def run_identity(run: Run) -> str:
     return identity(describe(run))
 
 
-def read_entry(run: Run, keys: Keys, store: Store, scorer: Rescorer | None = None) -> Entry | None:
-    """What the store holds of a run, or None if it lacks the selection."""
-    variants = {key: trial.evaluator.variant for key, trial in keys.evaluations.items()}
-    results = read_results(keys.selection, variants, run.method.tags.yields == "all", store, scorer)
-    return results and describe(run) | results
+def as_entry(manifest: Meta, results: Entry) -> Entry:
+    """What the record and MLflow keep of a run. A method that keeps every feature has no order."""
+    entry = {name: manifest[name] for name in DESCRIBED if name in manifest} | results
+    return entry | {name: [] for name in ("order", "names") if name in entry and manifest["keeps_all"]}
 
 
 def read_results(
-    key: str, variants: Mapping[str, str], keeps_all: bool, store: Store, scorer: Rescorer | None = None
+    manifest: Meta, store: Store, rescorer: Rescorer, parts: Sequence[str] = PARTS
 ) -> Entry | None:
-    """The rest of an entry, from the selection ``key``. ``variants`` names each evaluation's evaluator."""
-    if not (found := store.find("selection", key, "order", "names")):
+    """What the store holds of a manifest's run, or None if it lacks the selection."""
+    if not (found := store.find("selection", manifest["selection"], "order", "names")):
         return None
-    (selection, arrays), scorer = found, scorer or Rescorer(store)
+    selection, arrays = found
     evaluations = [
         {"evaluator": variant, "seconds": round(meta["seconds"], 3)}
         | {name: meta[name] for name in _EVALUATION if name in meta}
-        for each, variant in variants.items()
-        if (meta := scorer.read(each))
+        for key, variant in manifest["evaluations"].items()
+        if (meta := rescorer.read(key, parts))
     ]
-    order = arrays["order"][: 0 if keeps_all else max([KEPT_ORDER, *(each["k"] for each in evaluations)])]
+    order = arrays["order"][: max([KEPT_ORDER, *(each["k"] for each in evaluations)])]
     shared = {name: round(selection[name], 3) for name in ["training_seconds"] if name in selection}
     return {
         "data": selection["data"],
@@ -77,8 +80,8 @@ def read_results(
     } | ({"names": arrays["names"][order].tolist()} if "names" in arrays else {})
 
 
-def find_evaluation(entry: Entry | None, trial: Trial) -> Entry | None:
-    wanted = trial.evaluator.variant, trial.k
+def find_evaluation(entry: Entry | None, asked: Evaluation) -> Entry | None:
+    wanted = asked.evaluator.variant, asked.k
     found = (
         each for each in (entry["evaluations"] if entry else []) if (each["evaluator"], each["k"]) == wanted
     )
@@ -86,4 +89,4 @@ def find_evaluation(entry: Entry | None, trial: Trial) -> Entry | None:
 
 
 def is_complete(entry: Entry | None, run: Run) -> bool:
-    return all(find_evaluation(entry, trial) for trial in run.feasible)
+    return all(find_evaluation(entry, asked) for asked in run.feasible)

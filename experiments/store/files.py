@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Container
 from contextlib import suppress
+from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal
@@ -20,12 +21,16 @@ from featsift.experiments.home import replacing
 FORMAT = 1
 
 Stage = Literal["training", "selection", "evaluation"]
-Kind = Stage | Literal["run", "failure", "version"]
+Kind = Stage | Literal["run", "failure", "version", "dependencies"]
 Meta = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
 
 # A zip file without a comment ends in a record of 22 bytes that starts thus.
 _END, _END_SIZE = b"PK\x05\x06", 22
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 class Damaged(OSError):
@@ -124,7 +129,7 @@ class Store:
     def damage_notes(self) -> list[str]:
         if not self.damaged:
             return []
-        more = f", and {len(self.damaged) - 1} more files," * (len(self.damaged) > 1)
+        more = f", and {len(self.damaged) - 1} more files," if len(self.damaged) > 1 else ""
         return [
             f"Damaged or cut short: {min(self.damaged)}{more} in the store. That work counts as not done."
         ]

@@ -9,6 +9,7 @@ from featsift.experiments.errors import UsageError
 from featsift.experiments.home import replacing
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.entries import Entry, identity, run_identity
+from featsift.experiments.store.results import Results
 
 FORMAT = 1
 
@@ -33,6 +34,9 @@ class Record:
     def find(self, run: Run) -> Entry | None:
         """The run's entry, unless it was recorded at another revision of the method."""
         return self.entries.get(run_identity(run))
+
+    def results(self) -> Results:
+        return Results(self.entries.values())
 
     def add(self, entry: Entry, commit: str) -> None:
         """Save an entry. An earlier one of its run gains its evaluations, or is replaced if they disagree."""
@@ -67,7 +71,7 @@ class Record:
 
 
 def _scores(entry: Entry) -> bool:
-    """Whether any evaluation rests on the entry's order. A probe's details stand on their own."""
+    """Whether any evaluation rests on the entry's order. A diagnostic's details stand on their own."""
     return any("details" not in each for each in entry["evaluations"])
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from featsift.base import Array
-from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.specs.metrics import METRICS
+from featsift.experiments.errors import UsageError
+from featsift.experiments.specs.metrics import METRICS, metrics_by_task
 from featsift.experiments.store.files import Meta, Store
 
 PARTS = ("validation", "test")
@@ -16,12 +16,8 @@ class Rescorer:
     """Scores evaluations by the metric that is named for their task, or else by their protocol's."""
 
     def __init__(self, store: Store, names: str | Iterable[str] | None = None) -> None:
-        self._store, self._by_task = store, dict[str, str]()
+        self._store, self._by_task = store, metrics_by_task(names)
         self._truths: tuple[str, dict[str, Array]] = "", {}
-        for name in [names] if isinstance(names, str) else names or []:
-            check_name("metric", str(name), METRICS)
-            if self._by_task.setdefault(task := METRICS[name].task, name) != name:
-                raise UsageError(f"Name one metric for {task}, not both {self._by_task[task]} and {name}.")
 
     def metric(self, usual: str) -> str:
         return self._by_task.get(METRICS[usual].task, usual)
@@ -52,4 +48,4 @@ class Rescorer:
 
 
 def _array(metric: str, part: str) -> str:
-    return f"{part}_scores" if metric == "auroc" else part
+    return f"{part}_scores" if METRICS[metric].needs_scores else part

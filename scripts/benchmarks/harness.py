@@ -15,7 +15,7 @@ from featsift.experiments.execution.planner import make_plan
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.sweep import sweep_runs
 from featsift.experiments.store.files import Stage, Store
-from featsift.experiments.store.manifests import write_listings
+from featsift.experiments.store.manifests import make_manifest, write_manifests
 
 from .measure import Result, seconds_of
 
@@ -35,7 +35,7 @@ def command(home: Path, *arguments: str) -> float:
 def fill(store: Store) -> int:
     """Every job of the large sweep gets a real job's file, with a random order or score in it."""
     plan, rng = make_plan(sweep_runs(Catalog(), LARGE, multirun=True), store), np.random.default_rng(0)
-    write_listings(plan.runs, plan.digests, store)
+    write_manifests([make_manifest(*each) for each in plan.runs], store)
     real = list(make_plan(sweep_runs(Catalog(), ["method=fisher", "k=5"], False), store).jobs.values())
     for job in real:
         jobs.execute(job, store)

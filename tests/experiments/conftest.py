@@ -1,13 +1,14 @@
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib import invalidate_caches
 from pathlib import Path
 
 import pytest
 
 from featsift.experiments import folders, hashing
 from featsift.experiments.cli import main
-from featsift.experiments.execution import workers
+from featsift.experiments.execution import jobs, workers
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.sweep import sweep_runs
 from featsift.experiments.store.files import Store
@@ -80,16 +81,22 @@ def user_folder(tmp_path, monkeypatch):
 
 def forget_code(folder):
     """What starting the command afresh does."""
-    for name in ("mine", "widest", "spreads"):
-        if str(folder) in repr(sys.modules.get(name)):
+    for name, module in list(sys.modules.items()):
+        if str(folder.parent) in str(getattr(module, "__dict__", {}).get("__file__")):
             del sys.modules[name]
-    for cached in (
-        hashing.code_digest,
-        hashing.module_digest,
-        hashing._source,
-        hashing._tree,
-    ):
-        cached.cache_clear()
+    jobs._watches.clear()
+    hashing.forget_sources()
+    invalidate_caches()
+
+
+@pytest.fixture
+def restart(user_folder):
+    def forget(forget_folders=False):
+        forget_code(user_folder)
+        if forget_folders:
+            folders._folders.clear()
+
+    return forget
 
 
 @pytest.fixture

@@ -7,4 +7,4 @@ set: {protocol.labels_per_class: 1}
 k_shares: [0.25, 0.5, 0.75, 1]
 notes:
   - The paper's text names neither the four datasets nor the values of K.
-  - With one row a class, LightGBM and XGBoost mostly choose the same columns, so one curve can hide the other.
+  - With one sample a class, LightGBM and XGBoost mostly choose the same features, so one curve can hide the other.

@@ -6,4 +6,4 @@ methods: [gfs, gfs_no_graph, gfs_no_batch]
 k_shares: [0.25, 0.5, 0.75, 1]
 notes:
   - The paper's text names neither the classification datasets nor the values of K.
-  - Without batch attention, each step has one row, as the paper describes. The authors' code sorts one random row instead.
+  - Without batch attention, each step has one sample, as the paper describes. The authors' code sorts one random sample instead.

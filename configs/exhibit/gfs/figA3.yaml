@@ -1,7 +1,7 @@
 based_on: gfs/fig4
 datasets: [mnist_gfs]
 sweeps:
-  - {label: Labelled rows, key: protocol.labelled, id: labelled, values: [10, 20, 50, 100, 200, 400], scale: log}
-  - {label: Unlabelled rows, key: protocol.unlabelled, id: unlabelled, values: [200, 400, 800, 1200, 1600, 2000]}
+  - {label: Labelled samples, key: protocol.labelled, id: labelled, values: [10, 20, 50, 100, 200, 400], scale: log}
+  - {label: Unlabelled samples, key: protocol.unlabelled, id: unlabelled, values: [200, 400, 800, 1200, 1600, 2000]}
 notes:
-  - One count varies, and the other stays at 200 labelled or 2,000 unlabelled rows. The paper does not list its counts.
+  - One count varies, and the other stays at 200 labelled or 2,000 unlabelled samples. The paper does not list its counts.

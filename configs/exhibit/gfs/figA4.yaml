@@ -1,5 +1,5 @@
 based_on: gfs/tableA3
-title: The values of USPS, raw and rebuilt by G-FS
+title: The values of USPS, raw and reconstructed by G-FS
 kind: density
 datasets: [usps_gfs]
 methods: [gfs]

@@ -1,5 +1,5 @@
 based_on: gfs/tableA3
-title: t-SNE of the best quarter of the columns, raw and rebuilt
+title: t-SNE of the best quarter of the features, raw and reconstructed
 kind: tsne
 datasets: [optdigits, mnist_gfs, usps_gfs]
 dataset_k: {optdigits: 16, mnist_gfs: 196, usps_gfs: 64}
@@ -15,5 +15,5 @@ sweeps:
 rows: [dataset]
 columns: [setting]
 notes:
-  - The raw panel has G-FS's columns. Each panel draws 2,000 rows of the first seed.
+  - The raw panel has G-FS's features. Each panel draws 2,000 samples of the first seed.
   - NMI and silhouette are those of k-means on the projection, with a cluster for each class.

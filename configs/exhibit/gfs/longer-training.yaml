@@ -1,4 +1,4 @@
-# Ours, not the paper's: a comparison that G-FS loses counts only if its cut is shown not to matter.
+# Ours, not the paper's: a comparison that G-FS loses counts only if its reduced budget is shown not to matter.
 based_on: gfs/table3
 title: G-FS with our mini-batches and with the paper's pretraining, on three small datasets
 datasets: [concrete, tecator, breast_cancer]

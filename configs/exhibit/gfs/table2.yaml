@@ -1,5 +1,5 @@
 based_on: gfs/tableA3
-title: Selection among 10 informative, 240 redundant and 250 noise columns
+title: Selection among 10 informative, 240 redundant and 250 noise features
 datasets: [synthetic_gfs]
 methods: [lasso_cv, lgb, xgb, ccm, fir, sans, semi_jmi, semi_mim, asfs, sefs, gfs, random]
 ids: {synthetic_gfs: synthetic, lasso_cv: lasso}
@@ -7,4 +7,4 @@ ks: [5, 10, 15]
 measures: [test, relevant_count]
 columns: [measure, k, dataset]
 notes:
-  - As in the paper, a redundant column counts as relevant, so half of all columns are.
+  - As in the paper, a redundant feature counts as relevant, so half of all features are.

@@ -17,4 +17,4 @@ sweeps:
 columns: [k, dataset]
 ranked: false
 notes:
-  - A group's score is the share of its test rows that the ten-class evaluator gets right. The paper does not define it.
+  - A group's score is the share of its test samples that the ten-class evaluator gets right. The paper does not define it.

@@ -1,4 +1,4 @@
-title: Selection with labels on a tenth of the rows
+title: Selection with labels on a tenth of the samples
 protocol: gfs
 evaluator: lightgbm
 seeds: 10
@@ -10,6 +10,6 @@ dataset_k: {mbgm: 11, pdgfr: 10, tecator: 12, cpu_act: 3, protein: 3, concrete: 
 methods: [frufs, aefs, lasso_cv, lgb, xgb, ccm, fir, sans, semi_jmi, semi_mim, asfs, sefs, gfs, gfs_no_graph, random]
 ids: {mnist_gfs: mnist, isolet_gfs: isolet, usps_gfs: usps, lasso_cv: lasso}
 notes:
-  - The shortage of labels binds the selector only. The evaluator trains on 70% of the rows with all their labels.
+  - The shortage of labels binds the selector only. The evaluator trains on 70% of the samples with all their labels.
   - G-FS, A-SFS and SEFS learn from the unscaled regression target, as G-FS does in its authors' code.
-  - A-SFS is rebuilt from its abstract and from VIME, since neither its code nor its paper's body was available.
+  - A-SFS is inferred from its abstract and from VIME, since neither its code nor its paper's body was available.

@@ -5,4 +5,4 @@ methods: [xgb, fir, sans, asfs, sefs, gfs]
 sweeps:
   - {label: Missing, key: protocol.missing_rate, id: missing_ratio, values: [0.1, 0.3, 0.5]}
 notes:
-  - A missing cell has its column's lowest value, which is 0 after scaling. Pretraining and the evaluator see whole cells.
+  - A missing cell has its feature's lowest value, which is 0 after scaling. Pretraining and the evaluator see whole cells.

@@ -1,5 +1,5 @@
 based_on: gradenfs/table2
-title: The share of their 20 columns of Madelon that two methods have in common
+title: The share of their 20 features of Madelon that two methods have in common
 kind: overlap
 datasets: [madelon]
 methods: [fisher, cmim, icap, rfs, lassonet, stg, qs, gradenfs_batch, gradenfs_epoch]

@@ -14,8 +14,8 @@ sweeps:
       - {label: mirrored, set: {evaluator: svm_mirrored}}
 ranked: false
 notes:
-  - "Observed: by default, the skfeature-chappers package returns, at place i, the last column's index less that of the
-    i-th best. The mirrored rows score those columns. The published figure of Table 2 stands under both readings."
-  - "Observed: only Madelon has the authors' very split. Their loader scales its test rows on their own, and we do not."
+  - "Observed: by default, the skfeature-chappers package returns, at place i, the last feature's index less that of the
+    i-th best. The mirrored rows score those features. The published figure of Table 2 stands under both readings."
+  - "Observed: only Madelon has the authors' very split. Their loader scales its test samples on their own, and we do not."
   - "Inferred: that the published rows come from this misreading. The authors' baseline scripts are not public."
   - As in that package, CMIM and ICAP count unbinned values, and RFS has -1/+1 targets.

@@ -7,4 +7,4 @@ measures: [columns, rows, training_rows, validation_rows, test_rows, classes]
 rows: [dataset, domain]
 columns: [measure]
 notes:
-  - The paper counts the validation rows as training rows. It splits Madelon 2,080/520, and its code 2,000/600.
+  - The paper counts the validation samples as training samples. It splits Madelon 2,080/520, and its code 2,000/600.

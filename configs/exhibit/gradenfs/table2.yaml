@@ -11,6 +11,6 @@ substitutes:
 notes:
   - AutoSelector is ours, and is in neither paper. It was designed on the first seven of these datasets and on a sample of MNIST, with other seeds.
   - The published Fisher, CMIM, ICAP and RFS figures are not targets. On Madelon they recur when scikit-feature's
-    output is misread as column indices, and the text datasets probably share that cause.
+    output is misread as feature indices, and the text datasets probably share that cause.
   - CMIM and ICAP count values in 5 bins of equal frequency. The paper mentions no binning.
   - Madelon and MNIST keep their providers' splits, so any spread there comes from the method's or the evaluator's seed.

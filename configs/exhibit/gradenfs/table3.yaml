@@ -1,5 +1,5 @@
 based_on: gradenfs/table2
-title: The size of each method's network, and the cost of one row in one training step
+title: The size of each method's network, and the cost of one sample in one training step
 methods: [gradenfs_epoch, lassonet, stg]
 published_as: {gradenfs_epoch: gradenfs}
 method_params:
@@ -10,6 +10,6 @@ rows: [dataset]
 columns: [measure, method]
 ranked: false
 notes:
-  - QS and both variants of GradEnFS have the same network. No layer has more links than a dense one.
+  - QS and both variants of GradEnFS have the same network. No layer has more connections than a dense one.
   - FLOPs are 6 a weight, as in the paper. They leave out rewiring and the importance.
   - The paper's sparse figures for Isolet and COIL20 appear to be swapped.

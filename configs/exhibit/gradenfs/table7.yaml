@@ -1,5 +1,5 @@
 based_on: gradenfs/table2
-title: The columns of GradEnFS (batch) in a sparse MLP
+title: The features of GradEnFS (batch) in a sparse MLP
 methods: [gradenfs_batch]
 substitutes: {}
 stand_ins:

@@ -31,7 +31,7 @@ class Contender:
 
     def reduced(self, cleared: Container[str]) -> list[str]:
         """The labels of its methods that trained less than in the paper, unless they are ``cleared``."""
-        trained = (each for each in self.results if each.cell.measure.needs_run and each.cell.cuts)
+        trained = (each for each in self.results if each.cell.measure.needs_run and each.cell.reductions)
         return [each.run.method.label for each in trained if each.run.method.name not in cleared]
 
 

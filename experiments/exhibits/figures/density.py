@@ -1,10 +1,11 @@
-"""The distribution of a table's cells, before and after a method rebuilds it."""
+"""The distribution of a table's cells, before and after a method reconstructs it."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featsift.experiments.exhibits.figures.panels import add_legend, details, filled, flowed, title
+from featsift.experiments.exhibits.figures.grouping import details, filled, title
 from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.render.panels import add_legend, flowed
 from featsift.experiments.render.style import Style, looks
 
 
@@ -28,9 +29,9 @@ def draw(exhibit: Exhibit, style: Style) -> Figure:
     for panel, result in zip(panels, results, strict=True):
         edges, colour = details(result, "edges"), chosen[result.name("method")].color
         handles["Raw"] = panel.stairs(result.details["raw"], edges, fill=True, color="#BBBBBB")
-        rebuilt = panel.stairs(result.details["rebuilt"], edges, color=colour, linewidth=1.2)
-        handles[f"Rebuilt by {result.label('method')}"] = rebuilt
+        outline = panel.stairs(result.details["rebuilt"], edges, color=colour, linewidth=1.2)
+        handles[f"Reconstructed by {result.label('method')}"] = outline
         panel.set_title(title(tuple(map(result.label, dimensions)), dimensions, exhibit))
-        panel.set(xlabel="Value (a raw column spans 0 to 1)", ylabel="Density")
+        panel.set(xlabel="Value (a raw feature spans 0 to 1)", ylabel="Density")
     add_legend(figure, handles, style)
     return figure

@@ -1,14 +1,15 @@
-"""A grid of square images: samples of the data, or a value for each column."""
+"""A grid of square images: samples of the data, or a value for each feature."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featsift.experiments.exhibits.figures.panels import details, filled, gridded, grouped, title
+from featsift.experiments.exhibits.figures.grouping import details, filled, grouped, title
 from featsift.experiments.exhibits.results import Exhibit, Result
+from featsift.experiments.render.panels import gridded
 from featsift.experiments.render.style import PAGE, Style
 
-# For each probe, its colours, and what they stand for if they need a scale.
+# For each diagnostic, its colours, and what they stand for if they need a scale.
 _SCALES = {"importance": ("viridis", "Importance, lowest to highest in each image")}
 
 
@@ -23,7 +24,7 @@ def numbers(exhibit: Exhibit) -> pd.DataFrame:
     return pd.DataFrame(
         exhibit.keys(result)
         | {
-            "metric": result.run.trials[0].evaluator.name,
+            "metric": result.run.evaluations[0].evaluator.name,
             "budget": exhibit.grid.budget.name,
             "image": heading,
         }

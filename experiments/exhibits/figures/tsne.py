@@ -1,4 +1,4 @@
-"""Scatter plots of projected rows by class, under how well they cluster."""
+"""Scatter plots of projected samples by class, under how well they cluster."""
 
 from itertools import cycle
 
@@ -6,14 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from featsift.experiments.exhibits.figures.panels import (
-    add_legend,
-    details,
-    gridded,
-    grouped,
-    settings_in_order,
-)
+from featsift.experiments.exhibits.figures.grouping import details, grouped, settings_in_order
 from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.render.panels import add_legend, gridded
 from featsift.experiments.render.style import COLOURS, MARKERS, PAGE, Style
 
 

@@ -6,8 +6,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from featsift.datasets import Dataset
 from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.errors import UsageError
+from featsift.experiments.execution.evaluating import score_features
 from featsift.experiments.specs.catalog import Catalog
-from featsift.experiments.specs.evaluators import evaluate
 
 
 def protocol(name):
@@ -66,7 +66,7 @@ def test_the_evaluator_and_its_scaler_see_training_rows_only():
     train, validation, test = split = protocol("holdout").split(dataset, 0)
     X[validation, 0] *= 1000  # would flatten column 0 if the scaler saw it
 
-    scores, predictions = evaluate(KNeighborsRegressor(), dataset, split, np.array([2, 0]))
+    scores, predictions = score_features(KNeighborsRegressor(), dataset, split, np.array([2, 0]))
 
     scaled = (X / X[train].std(axis=0))[:, [0, 2]]
     expected = KNeighborsRegressor().fit(scaled[train], y[train]).predict(scaled[test])

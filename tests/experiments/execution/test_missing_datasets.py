@@ -15,6 +15,7 @@ from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.loading import load_results
 from featsift.experiments.store.record import Record, shipped_results
+from featsift.experiments.store.results import Results
 
 CAUSE = "the data could not be downloaded: 127.0.0.1"
 OFFLINE = [f"far{number}" for number in range(14)]
@@ -92,7 +93,7 @@ def test_a_figure_is_drawn_without_a_dataset_and_says_why(tmp_path):
     lost = grid.datasets[0]
     exhibit = Exhibit(
         grid,
-        lambda run: None if run.dataset.name == lost.name else record.find(run),
+        Results(entry for entry in record.entries.values() if entry["dataset"] != lost.name),
         unavailable={lost.name: "it is gone."},
     )
     assert f"{lost.label}. Missing: it is gone." in summary(exhibit)

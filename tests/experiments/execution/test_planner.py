@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from featsift import GradEnFS, datasets
+from featsift import datasets
 from featsift.baselines import Fisher
-from featsift.experiments import hashing
 from featsift.experiments.errors import UsageError
 from featsift.experiments.execution import jobs
 from featsift.experiments.execution.planner import make_plan
@@ -17,6 +16,7 @@ from featsift.experiments.store.digests import data_digest
 from featsift.experiments.store.entries import run_identity
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.keys import Keys
+from featsift.experiments.store.versions import Versions
 
 TINY = ("method.hidden=[8]", "method.epochs=1", "k=3")
 
@@ -90,7 +90,7 @@ def test_greedy_picks_are_extended_only_when_too_few(sweep, work):
 def test_an_order_that_is_too_short_is_never_scored(sweep, work, home):
     *_, evaluation = make_plan(sweep("method=cmim", "k=8"), Store(home)).jobs.values()
     work(sweep("method=cmim", "k=3"))
-    with pytest.raises(RuntimeError, match="only 3 columns"):
+    with pytest.raises(RuntimeError, match="only 3 features"):
         jobs.execute(evaluation, Store(home))
 
 
@@ -133,35 +133,23 @@ def test_a_file_is_read_again_only_when_it_or_its_config_has_changed(home, tmp_p
         assert (data_digest(config, store), len(reads)) == (load(config).digest, read)
 
 
-def test_other_data_rows_or_parameters_have_other_keys(sweep):
+def test_other_data_rows_or_parameters_have_other_keys(sweep, home):
     (run,) = sweep("method=cmim")
     others = [replace(run, seed=1), replace(run, fold=1), *sweep("method=cmim", "method.bins=3")]
     others += sweep("method=cmim", "protocol.test_fraction=0.3")
-    keys = [Keys.of(run, "other data"), *(Keys.of(each, "data") for each in [run, *others])]
+    versions = Versions(Store(home), jobs.harness_code())
+    keys = [
+        Keys.of(run, "other data", versions),
+        *(Keys.of(each, "data", versions) for each in [run, *others]),
+    ]
     assert len({each.selection for each in keys}) == 6
-
-
-@pytest.mark.parametrize(("edit", "changes"), [("\nEDITED = 1\n", True), ("\n# a comment\n", False)])
-def test_editing_an_engine_changes_only_its_methods_code(monkeypatch, tmp_path, edit, changes):
-    def digests():
-        for cached in (hashing.code_digest, hashing.module_digest, hashing._tree):
-            cached.cache_clear()
-        return hashing.code_digest(GradEnFS), hashing.code_digest(Fisher)
-
-    before, source, edited = digests(), hashing._source, tmp_path / "tiles.py"
-    edited.write_bytes(source("featsift.neural.tiles").read_bytes() + edit.encode())
-    with monkeypatch.context() as patch:
-        patch.setattr(hashing, "_source", lambda name: edited if name.endswith(".tiles") else source(name))
-        after = digests()
-    assert digests() == before
-    assert (after[0] != before[0], after[1] != before[1]) == (changes, False)
 
 
 def test_the_selector_sees_training_rows_only_and_predictions_are_kept(sweep, work, home):
     (run,) = runs = sweep("method=fisher", "k=3")
     work(runs)
     store, dataset = Store(home), jobs.datasets.load(run.dataset)
-    keys, train = Keys.of(run, dataset.digest), run.protocol.split(dataset, 0).train
+    keys, train = make_plan(runs, store).runs[0][1], run.protocol.split(dataset, 0).train
     selection, (evaluation,) = store.arrays("selection", keys.selection), keys.evaluations
     np.testing.assert_allclose(selection["scores"], Fisher().fit(dataset.X[train], dataset.y[train]).scores_)
     hits = store.arrays("evaluation", evaluation)["test"] == selection["test_truth"]

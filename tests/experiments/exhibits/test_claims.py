@@ -12,10 +12,22 @@ from featsift.experiments.exhibits.config import load_exhibit
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.store.entries import describe
+from featsift.experiments.store.results import Results
 
 CATALOG = Catalog()
 NOISE = np.array([-0.5, 0.3, 0.1, -0.1, 0.2])
 NO_PAPER = Paper()
+
+
+def filled(grid, find):
+    """The exhibit, where ``find`` makes up each run's entry."""
+    entries = []
+    for run in (run for cell in grid.cells for run in cell.runs):
+        if entry := find(run):
+            entry["evaluations"][0]["metric"] = run.protocol.metric_of(run.dataset.task)
+            entries.append(describe(run) | entry)
+    return Exhibit(grid, Results(entries))
 
 
 def judge(leads, subject="qs", baseline="fisher", name="gradenfs/table2", paper=NO_PAPER, cleared=(), **rule):
@@ -26,18 +38,22 @@ def judge(leads, subject="qs", baseline="fisher", name="gradenfs/table2", paper=
         if (lead := leads.get(run.dataset.name, 0)) is None:
             return None
         score = 50.0 + 3 * run.seed + (lead + NOISE[run.seed] if run.method.name == subject else 0)
-        evaluation = {"evaluator": run.trials[0].evaluator.variant, "k": run.trials[0].k, "test": score}
+        evaluation = {
+            "evaluator": run.evaluations[0].evaluator.variant,
+            "k": run.evaluations[0].k,
+            "test": score,
+        }
         return {"data": "one", "data_note": "Our own draw of samples.", "evaluations": [evaluation]}
 
     claim = Claim("It leads.", "", name, {"method": [subject]}, {"method": [baseline]})
-    return Verdict.of(replace(claim, **rule), Exhibit(grid, find).results, paper, cleared)
+    return Verdict.of(replace(claim, **rule), filled(grid, find).results, paper, cleared)
 
 
 def judge_gfs(place, score):
     """A claim of the G-FS paper with G-FS's budget cleared, where ``score`` gives each cell's mean."""
     paper = load_paper("gfs")
     claim = next(each for each in paper.claims if each.exhibit == place)
-    results = Exhibit(Grid(CATALOG, place), lambda run: None).results
+    results = Exhibit(Grid(CATALOG, place), Results([])).results
     filled = [replace(each, values=[score(each)] * len(each.cell.runs)) for each in results]
     return Verdict.of(claim, filled, paper, cleared=["gfs"])
 

@@ -18,8 +18,8 @@ CATALOG = Catalog()
 
 @pytest.fixture(scope="module")
 def exhibits():
-    record = Record(RESULTS)
-    return {name: Exhibit(Grid(CATALOG, name), record.find) for name in CATALOG.options["exhibit"]}
+    record = Record(RESULTS).results()
+    return {name: Exhibit(Grid(CATALOG, name), record) for name in CATALOG.options["exhibit"]}
 
 
 @pytest.mark.parametrize("name", CATALOG.options["exhibit"])

@@ -61,7 +61,8 @@ def computed(tmp_path_factory):
     grids = {name: Grid(catalog, name, "tiny", datasets=["tiny"]) for name in NAMES}
     runs = merge(run for grid in grids.values() for run in grid.runs())
     assert complete(record, runs, folder / "home", 2, "abc") == []
-    return {name: Exhibit(grid, Record(folder).find) for name, grid in grids.items()}
+    results = Record(folder).results()
+    return {name: Exhibit(grid, results) for name, grid in grids.items()}
 
 
 def test_both_papers_have_all_their_exhibits():

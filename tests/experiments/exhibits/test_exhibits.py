@@ -14,6 +14,7 @@ from featsift.experiments.exhibits.results import BORROWED, Exhibit
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.entries import describe, run_identity
 from featsift.experiments.store.record import Record
+from featsift.experiments.store.results import Results
 
 ROOT = Path(__file__).parents[3]
 CATALOG = Catalog()
@@ -24,19 +25,29 @@ def made_up(run, data="one"):
     return describe(run) | {"data": data, "data_note": None, "evaluations": [evaluation]}
 
 
+def filled(grid, find):
+    """The exhibit, where ``find`` makes up each run's entry."""
+    entries = []
+    for run in (run for cell in grid.cells for run in cell.runs):
+        if entry := find(run):
+            entry["evaluations"][0]["metric"] = run.protocol.metric_of(run.dataset.task)
+            entries.append(describe(run) | entry)
+    return Exhibit(grid, Results(entries))
+
+
 @pytest.fixture(scope="module")
 def grid():
     return Grid(CATALOG, "gradenfs/table2", methods=["fisher"], datasets=["madelon"])
 
 
 def test_a_cell_stands_beside_the_published_one(grid):
-    header, row = texts(Exhibit(grid, made_up))["csv"].splitlines()
+    header, row = texts(filled(grid, made_up))["csv"].splitlines()
     assert header.split(",")[:14] == [
         *pd.read_csv(ROOT / "results/published.csv").columns[:10],
         *["runs", "budget", "published_mean", "published_std"],
     ]
     assert row == "gradenfs,table2,madelon,fisher,svm,accuracy,20,,82.0,1.5811,5,standard,53.0,0.0,"
-    assert "| Fisher | 82.0 ± 1.6<br>(53.00) |" in texts(Exhibit(grid, made_up))["md"]
+    assert "| Fisher | 82.0 ± 1.6<br>(53.00) |" in texts(filled(grid, made_up))["md"]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +58,7 @@ def test_a_cell_stands_beside_the_published_one(grid):
     ],
 )
 def test_unlike_or_missing_runs_are_not_averaged(grid, find, reason):
-    exhibit = Exhibit(grid, find)
+    exhibit = filled(grid, find)
     assert exhibit.results[0].mean is None
     assert all(reason in text for text in texts(exhibit).values())
 
@@ -57,7 +68,7 @@ def test_a_users_text_stays_text(user_folder):
         "name: =1+1\nlabel: '50% a_b & <b>|\\x'\n_target_: featsift.baselines.Fisher\n"
     )
     grid = Grid(Catalog(user_folder), "gradenfs/table2", methods=["mine"], datasets=["digits"])
-    table = texts(Exhibit(grid, made_up))
+    table = texts(filled(grid, made_up))
     assert r"50\% a\_b \& \textless{}b\textgreater{}\textbar{}\textbackslash{}x & 82.0" in table["tex"]
     assert r"| 50% a_b & \<b>\|\\x | 82.0" in table["md"]
     assert pd.read_csv(io.StringIO(table["csv"]))["method"][0] == "'=1+1"
@@ -82,7 +93,7 @@ def test_reproduce_computes_every_method_and_other_tables_reuse_the_selections(h
     assert len(cells) == 12 and (cells["mean"] > 85).all()
     text = (home / "output/gradenfs/table2.md").read_text(encoding="utf-8")
     assert all(
-        cut in text for cut in ("quick", "epochs 10 instead of 100", "1 of 5 seeds", "500 training rows")
+        cut in text for cut in ("quick", "epochs 10 instead of 100", "1 of 5 seeds", "500 training samples")
     )
     capsys.readouterr()
     assert main(["reproduce", "gradenfs/table5", *options]) == 0
@@ -101,7 +112,11 @@ def test_gfs_tables_run_every_method_on_both_tasks_and_share_their_selections(ho
     text = (home / "output/gfs/tableA3.md").read_text(encoding="utf-8")
     assert all(
         part in text
-        for part in ("Diabetes (MAE, K=10)", SHARED_PRETRAINING, "Cut for LightGBM: n_estimators 20")
+        for part in (
+            "Diabetes (MAE, K=10)",
+            SHARED_PRETRAINING,
+            "Reduced budget for LightGBM: n_estimators 20",
+        )
     )
     capsys.readouterr()
     assert main(["reproduce", "gfs/tableA2", *options]) == 0
@@ -120,8 +135,8 @@ def test_the_papers_ids_name_its_own_samples_and_an_error_keeps_three_digits():
             "evaluations": [{"evaluator": "lightgbm", "k": run.feasible[0].k, "test": 0.12345}]
         }
 
-    assert "gfs,table1,mnist,lasso,lightgbm,micro_f1,24," in texts(Exhibit(grid, find))["csv"]
-    assert "| LASSO | 0.1<br>(50.22) | 0.123<br>(0.168) |" in texts(Exhibit(grid, find))["md"]
+    assert "gfs,table1,mnist,lasso,lightgbm,micro_f1,24," in texts(filled(grid, find))["csv"]
+    assert "| LASSO | 0.1<br>(50.22) | 0.123<br>(0.168) |" in texts(filled(grid, find))["md"]
 
 
 def test_only_from_record_borrows_and_own_results_win(home, tmp_path, monkeypatch):
@@ -156,7 +171,7 @@ def test_the_best_two_are_marked_as_they_are_printed_and_all_features_takes_no_p
         evaluation = {"evaluator": "svm", "k": run.feasible[0].k, "test": scores[run.method.name]}
         return made_up(run) | {"evaluations": [evaluation]}
 
-    lines = texts(Exhibit(grid, find))["tex"].splitlines()
+    lines = texts(filled(grid, find))["tex"].splitlines()
     cells = [line.removesuffix(r" \\").split(" & ")[1] for line in lines if " & " in line][1:]
     assert cells == [r"\textbf{90.0}", r"\textbf{90.0}", r"\underline{85.0}", "70.0", "99.0"]
 
@@ -168,11 +183,11 @@ def test_the_lowest_error_is_the_best():
         error = 40.0 if run.method.name == "xgb" else 50.0
         return made_up(run) | {"evaluations": [{"evaluator": "lightgbm", "k": 10, "test": error}]}
 
-    assert "| XGBoost | **40.0** |" in texts(Exhibit(grid, find))["md"]
+    assert "| XGBoost | **40.0** |" in texts(filled(grid, find))["md"]
 
 
 def test_weights_and_flops_are_those_of_the_papers_appendix():
-    frame = Exhibit(Grid(CATALOG, "gradenfs/table3"), lambda run: None).frame()
+    frame = Exhibit(Grid(CATALOG, "gradenfs/table3"), Results([])).frame()
     cells = frame.set_index(["dataset", "method", "metric"])["mean"]
     assert cells["mnist", "stg", "flops_1e6"] == pytest.approx(16.764)
     assert cells["basehock", "gradenfs_epoch", "params_1e5"] == pytest.approx(1.0062)
@@ -186,13 +201,13 @@ def test_a_usual_point_is_the_main_tables_run_and_the_budgets_cuts_are_listed():
         }
 
     assert len(runs("gfs/fig4") & runs("gfs/table1")) == 3
-    exhibit = Exhibit(Grid(CATALOG, "gradenfs/fig7"), made_up)
+    exhibit = filled(Grid(CATALOG, "gradenfs/fig7"), made_up)
     words = texts(exhibit)["md"]
     cuts = (
         "3 of 5 seeds",
         "ε skips 20, 50, 70, 100, 150 and 200.",
         "ε skips dense on BASEHOCK",
-        "USPS and MNIST. Cut: at most 3000 training rows",
+        "USPS and MNIST. Reduced budget: at most 3000 training samples",
     )
     assert all(cut in words for cut in cuts)
     assert not Grid(CATALOG, "gradenfs/fig7", "paper").left_out

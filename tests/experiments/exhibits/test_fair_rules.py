@@ -13,6 +13,7 @@ from featsift.experiments.exhibits.claims.verdicts import FAILS, HOLDS, Verdict
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.store.results import Results
 
 CATALOG = Catalog()
 CLAIMS = {
@@ -28,7 +29,7 @@ SIMULATIONS = 200
 
 @cache
 def cells(exhibit):
-    return Exhibit(Grid(CATALOG, exhibit), lambda run: None).results
+    return Exhibit(Grid(CATALOG, exhibit), Results([])).results
 
 
 def with_values(name, values):

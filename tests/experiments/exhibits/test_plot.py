@@ -11,7 +11,9 @@ from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import BORROWED, Exhibit
 from featsift.experiments.render.style import Style, looks
 from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.store.entries import describe
 from featsift.experiments.store.record import Record, shipped_results
+from featsift.experiments.store.results import Results
 
 MINE = """
 title: Mine, at $5 or $6
@@ -102,10 +104,13 @@ def test_a_curve_has_the_means_and_a_band_of_one_deviation(tmp_path):
     (tmp_path / "mine.yaml").write_text(MINE)
 
     def find(run):
-        scores = [{"evaluator": "knn", "k": k, "test": k + 2.0 * run.seed} for k in (2, 5, 10)]
-        return {"data": "one", "data_note": None, "evaluations": scores}
+        scores = [
+            {"evaluator": "knn", "k": k, "metric": "accuracy", "test": k + 2.0 * run.seed} for k in (2, 5, 10)
+        ]
+        return describe(run) | {"data": "one", "data_note": None, "evaluations": scores}
 
-    (panel,) = curves.draw(Exhibit(Grid(Catalog(), str(tmp_path / "mine.yaml")), find), Style()).axes
+    grid = Grid(Catalog(), str(tmp_path / "mine.yaml"))
+    (panel,) = curves.draw(Exhibit(grid, Results(map(find, grid.runs()))), Style()).axes
     assert panel.lines[0].get_xydata().tolist() == [[2, 3], [5, 6], [10, 11]]
     assert panel.collections[0].get_paths()[0].vertices[:, 1].max() == pytest.approx(11 + 2**0.5)
     assert (panel.get_xlabel(), panel.get_ylabel()) == ("Columns kept (K)", "Accuracy (%)")
@@ -116,7 +121,7 @@ def test_overlap_is_the_share_of_common_columns():
     grid = Grid(Catalog(), "gradenfs/fig9", methods=["fisher", "cmim"])
     first, second = (set(record.find(cell.runs[0])["order"][:20]) for cell in grid.cells)
     share = 5 * len(first & second)
-    assert list(overlap.numbers(Exhibit(grid, record.find))["mean"]) == [100, share, share, 100]
+    assert list(overlap.numbers(Exhibit(grid, record.results()))["mean"]) == [100, share, share, 100]
 
 
 def test_a_method_looks_the_same_in_every_figure_and_like_no_other():

@@ -19,6 +19,7 @@ from featsift.experiments.exhibits.verification import default_runs, sample, ver
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.entries import describe, is_complete
 from featsift.experiments.store.record import Record
+from featsift.experiments.store.results import Results
 
 ROOT = Path(__file__).parents[3]
 CATALOG = Catalog()
@@ -139,11 +140,8 @@ def test_reproduce_ends_by_comparing_its_cells_with_the_record(tmp_path, home, m
 
 def test_an_exhibit_that_is_due_is_kept_and_named():
     record = Record(ROOT / "results")
-
-    def find(run):
-        return None if run.method.name == "qs" else record.find(run)
-
-    exhibits = {name: Exhibit(Grid(CATALOG, name), find) for name in CATALOG.options["exhibit"]}
+    results = Results(entry for entry in record.entries.values() if entry["method"] != "qs")
+    exhibits = {name: Exhibit(Grid(CATALOG, name), results) for name in CATALOG.options["exhibit"]}
     assert count_due(exhibits["gradenfs/table2"]) >= 9  # the row of QS
     page = pages(exhibits, ROOT / "results")["README.md"]
     assert "[gradenfs/table2]" in page.split("**Due to be recorded:**")[1].splitlines()[0]

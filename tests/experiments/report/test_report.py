@@ -17,7 +17,7 @@ from featsift.experiments.report import ranks, tables
 from featsift.experiments.report.comparison import comparisons
 from featsift.experiments.report.study import Study
 from featsift.experiments.store.files import Store
-from featsift.experiments.store.manifests import write_listings
+from featsift.experiments.store.manifests import make_manifest, write_manifests
 from featsift.experiments.store.rescoring import Rescorer
 
 LABEL = r"=<b>$5 & 10%_\input{x}</b>"
@@ -104,7 +104,8 @@ def test_missing_and_failed_cells_are_shown_and_not_ranked(run, compare):
 
 
 def test_a_stopped_sweep_and_a_stray_setting_can_be_compared(run, sweep, home, compare):
-    write_listings(make_plan(sweep("method=mim,fisher", "seed=range(9)", "k=2"), Store(home)), Store(home))
+    plan = make_plan(sweep("method=mim,fisher", "seed=range(9)", "k=2"), Store(home))
+    write_manifests([make_manifest(*each) for each in plan.runs], Store(home))
     assert (
         run("method=mim,fisher", "seed=0,1", "k=2")
         == run("method=mim", "method.bins=3", "seed=2", "k=2")
@@ -134,7 +135,7 @@ def test_the_lower_error_ranks_first_and_a_fixed_test_part_is_not_tested(run, co
     assert run("method=lasso,random", *fixed, "seed=[0,1,2]", "k=2", "evaluator=knn") == 0
     comparison = compare()
     (row,) = tables.paired(comparison).numbers.itertuples()
-    assert (row.control, row.lead > 0, np.isnan(row.p)) == ("Lasso", True, True)
+    assert (row.control, row.difference > 0, np.isnan(row.p)) == ("Lasso", True, True)
     assert list(ranks.across(comparison))[-1].numbers["method"].tolist() == ["Lasso", "Random"]
 
 
@@ -171,7 +172,7 @@ def test_a_tuned_method_is_one_row_and_says_so(run, compare):
     comparison = compare()
     assert comparison.methods == ["Fisher", "MIM", "MIM tune=3"] and tables.gaps(comparison) is None
     assert comparison.notes == [
-        "Settings tried on each split's validation rows: 3 for MIM tune=3; 1 for Fisher, MIM."
+        "Settings tried on each split's validation samples: 3 for MIM tune=3; 1 for Fisher, MIM."
     ]
 
 

@@ -11,8 +11,9 @@ from featsift.datasets import Dataset
 from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.data.views import View
 from featsift.experiments.errors import UsageError
+from featsift.experiments.execution.evaluating import score_features
 from featsift.experiments.specs.catalog import Catalog
-from featsift.experiments.specs.evaluators import Evaluator, evaluate
+from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.svm import BlockSVC
 
 CATALOG = Catalog()
@@ -29,7 +30,7 @@ def evaluator(name):
 
 def score(name, dataset, split, columns):
     evaluator(name).check(dataset.task)
-    return evaluate(evaluator(name).build(dataset.task, 0), dataset, split, np.array(columns))
+    return score_features(evaluator(name).build(dataset.task, 0), dataset, split, np.array(columns))
 
 
 @each_booster

@@ -32,7 +32,7 @@ def test_a_value_may_refer_to_another_section(sweep):
 
 def test_relative_and_chained_references_follow_each_config(sweep):
     runs = sweep("method=cmim", "method.bins=${..seed}", "k=[${method.bins}]", "seed=3,4", "dataset=noisy_20")
-    assert [(run.method.params["bins"], run.trials[0].k) for run in runs] == [(3, 3), (4, 4)]
+    assert [(run.method.params["bins"], run.evaluations[0].k) for run in runs] == [(3, 3), (4, 4)]
     assert runs[0].dataset.copies[0].options["n_informative"] == 20
 
 

@@ -1,4 +1,4 @@
-"""Probes take from a run what a figure needs besides scores, so that drawing needs no data."""
+"""Diagnostics take from a run what a figure needs besides scores, so that drawing needs no data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,6 @@ from sklearn.preprocessing import StandardScaler, minmax_scale
 from featsift.base import Array, Readouts, Selector
 from featsift.experiments.data.views import View
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.hashing import code_digest
 from featsift.experiments.specs.evaluators import TASKS, Evaluator
 from featsift.sparse.predictor import SETClassifier, SETRegressor
 from featsift.sparse.selector import SparseNetworkSelector
@@ -25,7 +24,7 @@ class Subject(NamedTuple):
 
     view: View
     selector: Selector
-    columns: Array
+    features: Array
     scores: Array
     readouts: Callable[[], Readouts]
 
@@ -44,7 +43,7 @@ def sizes(subject: Subject) -> Details:
 
 
 def samples(subject: Subject) -> Details:
-    """The first row of each class."""
+    """The first sample of each class."""
     dataset = subject.view.dataset
     _need_classes(subject)
     classes, firsts = np.unique(dataset.y, return_index=True)
@@ -56,14 +55,14 @@ def importance(subject: Subject) -> Details:
 
 
 def selected(subject: Subject) -> Details:
-    return {"images": _images(np.isin(np.arange(len(subject.scores)), subject.columns)[None] * 1.0)}
+    return {"images": _images(np.isin(np.arange(len(subject.scores)), subject.features)[None] * 1.0)}
 
 
 def validation_loss(subject: Subject) -> Details:
-    """Train the selector's network again, and score the validation rows after each epoch."""
+    """Train the selector's network again, and score the validation samples after each epoch."""
     view, dataset = subject.view, subject.view.dataset
     if not isinstance(subject.selector, SparseNetworkSelector) or not len(view.split.validation):
-        raise UsageError("A validation loss needs GradEnFS or QS, and a protocol with validation rows.")
+        raise UsageError("A validation loss needs GradEnFS or QS, and a protocol with validation samples.")
     network = SETClassifier() if dataset.task == "classification" else SETRegressor()
     network.set_params(**{name: getattr(subject.selector, name) for name in network.get_params()})
     X, held_out = dataset.X[view.labelled], view.split.validation
@@ -75,7 +74,7 @@ def validation_loss(subject: Subject) -> Details:
 
 
 def tsne(subject: Subject, rebuilt: bool = True, rows: int = 2000) -> Details:
-    """Project the chosen columns of a sample of rows, and find as many clusters there as classes."""
+    """Project the selected features of some samples, and find as many clusters there as classes."""
     from sklearn.cluster import KMeans
     from sklearn.manifold import TSNE
     from sklearn.metrics import normalized_mutual_info_score, silhouette_score
@@ -85,7 +84,7 @@ def tsne(subject: Subject, rebuilt: bool = True, rows: int = 2000) -> Details:
     sample = np.random.default_rng(view.seed).permutation(len(view.shown))[:rows]
     table, classes = _tables(subject, rebuilt)[-1][sample], view.dataset.y[view.shown][sample]
     projection = TSNE(perplexity=min(30, (len(table) - 1) / 3), init="random", random_state=view.seed)
-    points = projection.fit_transform(table[:, subject.columns])
+    points = projection.fit_transform(table[:, subject.features])
     clusters = KMeans(len(np.unique(classes)), n_init=10, random_state=view.seed).fit_predict(points)
     return {
         "points": np.rint(1000 * minmax_scale(points)).astype(int).T.tolist(),
@@ -96,20 +95,20 @@ def tsne(subject: Subject, rebuilt: bool = True, rows: int = 2000) -> Details:
 
 
 def density(subject: Subject, bins: int = 60) -> Details:
-    """Histograms of all cells, raw and rebuilt."""
+    """Histograms of all cells, raw and reconstructed."""
     tables = _tables(subject, rebuilt=True)
     edges = np.linspace(min(map(np.min, tables)), max(map(np.max, tables)), bins + 1)
-    raw, rebuilt = (np.histogram(table, edges, density=True)[0].round(4).tolist() for table in tables)
-    return {"edges": edges.round(4).tolist(), "raw": raw, "rebuilt": rebuilt}
+    raw, reconstructed = (np.histogram(table, edges, density=True)[0].round(4).tolist() for table in tables)
+    return {"edges": edges.round(4).tolist(), "raw": raw, "rebuilt": reconstructed}
 
 
 def _tables(subject: Subject, rebuilt: bool) -> list[Array]:
-    """The selector's table, then its reconstruction if asked. A raw column spans 0 to 1."""
+    """The selector's table, then its reconstruction if asked. A raw feature spans 0 to 1."""
     X, y = subject.view.selector_input()
     tables, selector = [X], subject.selector
     if rebuilt:
         if not hasattr(selector, "reconstruct"):
-            raise UsageError(f"{type(selector).__name__} does not rebuild its table. G-FS and A-SFS do.")
+            raise UsageError(f"{type(selector).__name__} does not reconstruct its table. G-FS and A-SFS do.")
         # The attention plays no part in this, so it is not trained.
         tables.append(selector.set_params(steps=1).fit_from(X, y, subject.readouts()).reconstruct(X))
     spans = np.ptp(X, axis=0)
@@ -120,7 +119,7 @@ def _images(rows: Array) -> list[Any]:
     """Square images with levels from 0 to 255."""
     side = isqrt(rows.shape[1])
     if side**2 != rows.shape[1]:
-        raise UsageError(f"{rows.shape[1]} columns do not make a square image.")
+        raise UsageError(f"{rows.shape[1]} features do not make a square image.")
     levels = np.rint(255 * minmax_scale(rows / (np.abs(rows).max() or 1), axis=1))
     return levels.astype(int).reshape(-1, side, side).tolist()
 
@@ -130,13 +129,14 @@ def _need_classes(subject: Subject) -> None:
         raise UsageError("This figure needs a dataset with classes.")
 
 
-PROBES: dict[str, Callable[..., Details]] = {
-    probe.__name__: probe for probe in (sizes, samples, importance, selected, validation_loss, tsne, density)
+DIAGNOSTICS: dict[str, Callable[..., Details]] = {
+    diagnostic.__name__: diagnostic
+    for diagnostic in (sizes, samples, importance, selected, validation_loss, tsne, density)
 }
 
 
 @dataclass(frozen=True)
-class Probe(Evaluator):
+class Diagnostic(Evaluator):
     """Stands in an evaluator's place. Its evaluation has ``details`` and no scores."""
 
     @classmethod
@@ -144,11 +144,11 @@ class Probe(Evaluator):
         return cls(name, name, dict.fromkeys(TASKS, f"{__name__}.{name}"), {})
 
     def spec(self, task: str, seed: int) -> list[Any]:
-        return [self.name, self.params, seed, code_digest(Probe)]
+        return [self.name, self.params, seed]
 
     def check(self, task: str) -> None:
         for name in self.params:
-            check_name(f"{self.name} parameter", name, list(signature(PROBES[self.name]).parameters)[1:])
+            check_name(f"{self.name} parameter", name, list(signature(DIAGNOSTICS[self.name]).parameters)[1:])
 
     def look(self, subject: Subject) -> Details:
-        return PROBES[self.name](subject, **self.params)
+        return DIAGNOSTICS[self.name](subject, **self.params)
