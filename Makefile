@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BUDGET ?= standard
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 TREE := build/typed/featsift
 

@@ -7,21 +7,27 @@ from collections.abc import Container
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from pickle import PicklingError
 from typing import Any, NamedTuple
+
+import joblib
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.folders import is_installed, is_own
 
 
 def _plain(value: Any) -> Any:
-    """A user's class may have a NumPy value, a function or an estimator for a parameter's default."""
+    """A user's class may have a NumPy value, a function or an estimator for a parameter."""
     if hasattr(value, "__qualname__"):
         return f"{value.__module__}.{value.__qualname__}"
     if hasattr(value, "get_params"):
         return [type(value), value.get_params(deep=False)]
     if hasattr(value, "tolist"):
         return value.tolist()
-    raise UsageError(f"A parameter's value cannot be stored: {value!r}. Use numbers, text or lists of them.")
+    try:
+        return f"{type(value).__name__} {joblib.hash(value)}"
+    except (PicklingError, TypeError) as error:
+        raise UsageError(f"A parameter's value cannot be stored: {value!r}.") from error
 
 
 as_json = json.JSONEncoder(default=_plain).encode

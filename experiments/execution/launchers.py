@@ -15,12 +15,15 @@ from loky import cpu_count
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.execution.jobs import Job, is_stored
 from featsift.experiments.execution.workers import BLOCKED, Ended, Failure, launch
+from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.files import Store
 from featsift.library_internals import ray_without_api_server
+from featsift.neural.networks import torch_device
 
 _ALIASES = {"slurm": "submitit_slurm", "submitit": "submitit_slurm", "basic": "joblib"}
 _LIBRARIES = {"joblib": None, "submitit_slurm": "submitit", "submitit_local": "submitit", "ray": "ray"}
 _SLURM_TASKS = 100
+_REQUEUES = 3
 # submitit's own time limit is five minutes.
 _SUBMITIT_DEFAULTS: dict[str, Any] = {"name": "featsift", "timeout_min": 240, "cpus_per_task": 1}
 _GENERIC = {*_SUBMITIT_DEFAULTS, "mem_gb", "nodes", "tasks_per_node", "gpus_per_node", "stderr_to_stdout"}
@@ -49,6 +52,19 @@ class Launcher:
     def width(self) -> int:
         """About how many jobs run at once."""
         return self.jobs or (_SLURM_TASKS if self.name == "submitit_slurm" else cpu_count())
+
+    def check_devices(self, runs: list[Run]) -> None:
+        """Refuse a device that this machine lacks, unless the jobs run on others."""
+        address = self.options.get("address") or os.environ.get("RAY_ADDRESS") or "local"
+        if self.name == "submitit_slurm" or (self.name == "ray" and address != "local"):
+            return
+        for device in {run.method.params.get("device", "cpu") for run in runs if run.method.is_built_in} - {
+            "cpu"
+        }:
+            try:
+                torch_device(device)
+            except ValueError as error:
+                raise UsageError(str(error)) from error
 
     def launch(self, jobs: dict[str, Job], store: Store, tick: Callable[[], object]) -> Ended:
         """As ``launcher.launch``."""
@@ -81,6 +97,17 @@ def _do(task: _Task) -> list[tuple[str, float, Failure | None]]:
             if failure and failure.no_room:
                 break
     return ended
+
+
+class _Requeued:
+    """``_do`` for submitit, which requeues a task at its time limit if it has a ``checkpoint``."""
+
+    def __call__(self, task: _Task) -> list[tuple[str, float, Failure | None]]:
+        return _do(task)
+
+    def checkpoint(self, task: _Task) -> Any:
+        """The same task again. It passes over the jobs that are in the store by then."""
+        return import_module("submitit").helpers.DelayedSubmission(self, task)
 
 
 class _Cluster(NamedTuple):
@@ -172,19 +199,22 @@ def _library(launcher: Launcher) -> Any:
 @contextmanager
 def _submitit(launcher: Launcher, store: Store) -> Iterator[_Cluster]:
     submitit, options = _library(launcher), _SUBMITIT_DEFAULTS | launcher.options
+    folder = options.pop("submitit_folder", None) or store.folder.with_name("tasks")
+    cluster = launcher.name.partition("_")[2]
+    requeues = {f"{cluster}_max_num_timeout": options.pop("max_num_timeout", _REQUEUES)}
     named = {
         name if name in _GENERIC else f"slurm_{name.removeprefix('slurm_')}": value
         for name, value in options.items()
     }
     try:
-        executor = submitit.AutoExecutor(store.folder.with_name("tasks"), launcher.name.partition("_")[2])
+        executor = submitit.AutoExecutor(folder, cluster, **requeues)
         executor.update_parameters(**named)
     except (RuntimeError, NameError, ValueError, AssertionError) as error:
         raise UsageError(f"submitit: {error}") from error
 
     def submit(tasks: list[_Task]) -> list[Any]:
         try:
-            return executor.map_array(_do, tasks)
+            return executor.map_array(_Requeued(), tasks)
         except submitit.core.utils.FailedJobError as error:
             raise UsageError(f"SLURM refused the tasks: {error}") from error
 

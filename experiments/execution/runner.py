@@ -65,6 +65,7 @@ def perform(
         store, Rescorer(store, metrics), on_entry, Tracker(home) if listed and track else None
     )
     collector.rescorer.check({run.dataset.task for run in runs})
+    launcher.check_devices(runs)
     plan = make_plan(runs, store, rerun=rerun)
     collector.outcome = Outcome(failures=plan.failures, unavailable=plan.unavailable)
     say(summarize(plan))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from hydra.utils import instantiate
+from sklearn.base import clone
 from sklearn.feature_selection import SelectFromModel, SelectKBest
 from sklearn.preprocessing import minmax_scale, scale
 from sklearn.utils import get_tags
@@ -32,6 +33,26 @@ def size_parameter(kind: type) -> str | None:
     if issubclass(kind, SelectFromModel):
         return "max_features"
     return next((name for name in ("n_features_to_select", "k") if name in defaults_of(kind)), None)
+
+
+def instantiated(params: dict[str, Any]) -> dict[str, Any]:
+    """The parameters, with each mapping that has a ``_target_`` built."""
+    return {
+        name: instantiate({"value": value}, _convert_="all")["value"]
+        if isinstance(value, dict | list)
+        else value
+        for name, value in params.items()
+    }
+
+
+def seeded(estimator: Any, seed: int | None) -> Any:
+    """Give the seed to every part of an estimator that has none."""
+    for name, value in estimator.get_params().items():
+        if name.rpartition("__")[2] == "random_state" and value is None:
+            estimator.set_params(**{name: seed})
+        elif name == "score_func" and defaults_of(value).get("random_state", 0) is None:
+            estimator.set_params(score_func=partial(value, random_state=seed))
+    return estimator
 
 
 def named_code(kind: type, params: dict[str, Any]) -> Iterator[Any]:
@@ -59,6 +80,7 @@ def _functions(kind: type, params: dict[str, Any]) -> dict[str, Any]:
 
 class Adapted(Selector):
     """The class ``target``, built from ``params``, in which a mapping with a ``_target_`` is built too.
+    ``target`` may also be an estimator, which is cloned.
 
     A class that is told K is fitted for each K, and ``get_support`` gives its choice. ``SelectKBest``,
     ``SelectFromModel`` and classes that take no K are fitted once, and their scores give the order.
@@ -68,7 +90,7 @@ class Adapted(Selector):
         self,
         k: int = 10,
         *,
-        target: str = "",
+        target: Any = "",
         params: Any = None,
         random_state: Any = None,
         task: str = "auto",
@@ -90,25 +112,17 @@ class Adapted(Selector):
             validate_params(each)
 
     def _inner(self, k: int) -> Any:
-        kind = resolve_name(self.target)
+        is_named = isinstance(self.target, str)
+        kind = resolve_name(self.target) if is_named else type(self.target)
+        size = {name: k for name in [size_parameter(kind)] if name}
+        if not is_named:
+            return seeded(clone(self.target).set_params(**size), self.random_state)
         given = {name: value for name, value in self.params.items() if name not in OPTIONS}
-        built = {
-            name: instantiate({"value": value}, _convert_="all")["value"]
-            for name, value in given.items()
-            if isinstance(value, dict | list)
-        }
-        size = size_parameter(kind)
-        inner = kind(**given | built | _functions(kind, given) | ({size: k} if size else {}))
-        for name, value in inner.get_params().items():
-            if name.rpartition("__")[2] == "random_state" and value is None:
-                inner.set_params(**{name: self.random_state})
-            elif name == "score_func" and defaults_of(value).get("random_state", 0) is None:
-                inner.set_params(score_func=partial(value, random_state=self.random_state))
-        return inner
+        return seeded(kind(**instantiated(given) | _functions(kind, given) | size), self.random_state)
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        k, name = min(self.k, X.shape[1]), self.target.rpartition(".")[2]
-        inner = self._inner(k)
+        inner = self._inner(k := min(self.k, X.shape[1]))
+        name = type(inner).__name__
         if k == X.shape[1] and _is_fitted_for_each_k(type(inner)):  # which some classes refuse
             return Ranking.by_position(np.arange(k), k)
         inner.fit(_SCALINGS[(OPTIONS | self.params)["_scale_"]](X), y.copy())

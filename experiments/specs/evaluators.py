@@ -5,10 +5,13 @@ from functools import cache, cached_property
 from inspect import signature
 from typing import Any, Self
 
+from hydra.errors import InstantiationException
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.svm import SVC
 
 from featsift.experiments.errors import UsageError, check_name
-from featsift.experiments.hashing import editable_digest, is_ours
+from featsift.experiments.hashing import editable_digest, is_editable, is_ours
+from featsift.experiments.specs import adapter
 from featsift.experiments.specs.methods import import_class
 from featsift.library_internals import validate_params
 
@@ -35,6 +38,11 @@ class Evaluator:
         if "name" not in params:
             raise UsageError(f"An evaluator's config needs a name, and has {', '.join(params)}.")
         name, targets = params.pop("name"), {task: params.pop(task) for task in TASKS if task in params}
+        if "_target_" in params:
+            kind = import_class(target := params.pop("_target_"))
+            kinds = zip(TASKS, (ClassifierMixin, RegressorMixin), strict=True)
+            tasks = [task for task, mixin in kinds if isinstance(kind, type) and issubclass(kind, mixin)]
+            targets = dict.fromkeys(tasks or TASKS, target) | targets
         label, settings = params.pop("label", name), params.pop("settings", {})
         return cls(name, label, targets, params, settings, params.pop("mirrored", False))
 
@@ -52,11 +60,16 @@ class Evaluator:
         """All that settles an evaluation, besides the samples, the features and the code."""
         target = self.targets[task]
         predictor = target.rpartition(".")[2] if is_ours(target) else target  # our modules may move
-        return [predictor, self.seed(task, seed) | self.settings | self.params, self.mirrored]
+        params = self.seed(task, seed) | self.settings | self.params
+        return [predictor, params, self.mirrored, seed if "_target_" in repr(params) else None]
 
     def code(self, task: str) -> str | None:
         """A hash of the predictor's code, unless that is an installed library's."""
         return editable_digest(import_class(self.targets[task]))
+
+    def is_users(self, task: str) -> bool:
+        """Whether it may run a user's own code."""
+        return is_editable(self.targets[task]) or "_target_" in repr(self.settings | self.params)
 
     @cached_property
     def variant(self) -> str:
@@ -67,20 +80,31 @@ class Evaluator:
         """Refuse unknown parameters, and bad values where the predictor can tell."""
         if task not in self.targets:
             raise UsageError(f"Evaluator {self.name} names no predictor for {task}.")
-        known = _parameters(import_class(self.targets[task])) | self.settings.keys()
+        kind = import_class(self.targets[task])
+        if not (
+            isinstance(kind, type) and all(hasattr(kind, name) for name in ("fit", "predict", "get_params"))
+        ):
+            raise UsageError(
+                f"Evaluator {self.name}: {self.targets[task]} is not a scikit-learn predictor class, with"
+                " fit, predict and get_params."
+            )
         for name in self.params:
-            check_name(f"{self.name} parameter", name, known)
+            check_name(f"{self.name} parameter", name, _parameters(kind) | self.settings.keys())
         try:
             validate_params(self.build(task, seed=0))
-        except ValueError as error:
+        except (ValueError, TypeError, InstantiationException) as error:
             raise UsageError(f"Evaluator {self.name}: {error}") from error
 
     def build(self, task: str, seed: int) -> Any:
-        return import_class(self.targets[task])(**(self.seed(task, seed) | self.settings | self.params))
+        kind, params = import_class(self.targets[task]), self.seed(task, seed) | self.settings | self.params
+        if "_target_" not in repr(params):
+            return kind(**params)
+        return adapter.seeded(kind(**adapter.instantiated(params)), seed)
 
 
 @cache
 def _parameters(kind: type) -> set[str]:
     """CatBoost's ``get_params`` lists only those that are set, and XGBoost's signature only a few."""
-    named = signature(kind).parameters.values()
-    return {each.name for each in named if each.kind != each.VAR_KEYWORD} | kind().get_params().keys()
+    named = [each for each in signature(kind).parameters.values() if each.kind != each.VAR_KEYWORD]
+    has_required = any(each.default is each.empty for each in named)
+    return {each.name for each in named} | (set() if has_required else kind().get_params().keys())

@@ -12,7 +12,6 @@ from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.folders import hidden_file
 from featsift.experiments.hashing import code_digest, digest, editable_digest, is_ours
 from featsift.experiments.specs import adapter
-from featsift.neural.networks import torch_device
 
 
 def import_class(path: str) -> Any:
@@ -109,13 +108,9 @@ class Method:
         return replace(self, params=self.params | params)
 
     def on(self, device: str) -> Self:
-        """The method on a torch device, if it has a use for one. The device must exist in any case."""
+        """The method on a torch device, if it has a use for one."""
         if device == "cpu":
             return self
-        try:
-            torch_device(device)
-        except ValueError as error:
-            raise UsageError(str(error)) from error
         params = {"device": device, "engine": "torch"} if "device" in self.defaults else {}
         return self.with_params({name: value for name, value in params.items() if name in self.defaults})
 
@@ -126,7 +121,9 @@ class Method:
                 raise UsageError(f"method.{name} cannot be set: k= gives K, and the dataset gives the task.")
             check_name(f"{self.name} parameter", name, self.defaults.keys())
         try:
-            self.build(1, "auto", 0).check_params()
+            # The device may be on another machine. torch's "meta" device is on every one.
+            on_device = self.is_built_in and self.params.get("device", "cpu") != "cpu"
+            (self.with_params({"device": "meta"}) if on_device else self).build(1, "auto", 0).check_params()
         except (ValueError, TypeError, ImportError, AttributeError, InstantiationException) as error:
             raise UsageError(f"Method {self.name}: {error}") from error
 

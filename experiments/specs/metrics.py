@@ -41,6 +41,20 @@ def _auroc(truth: Array, scores: Array) -> float:
     return 50 * sum(areas) / len(areas)
 
 
+def _average_precision(truth: Array, scores: Array) -> float:
+    """Of two classes, the rarer one's. Of more, each class that has samples against the rest, averaged."""
+    counts = np.bincount(truth, minlength=scores.shape[1])
+    if counts.max() == len(truth):
+        return np.nan
+    precisions = []
+    for each in [int(counts[1] <= counts[0])] if len(counts) == 2 else np.flatnonzero(counts):
+        own, everyone = np.sort(scores[truth == each, each]), np.sort(scores[:, each])
+        precisions.append(
+            np.mean((len(own) - own.searchsorted(own)) / (len(truth) - everyone.searchsorted(own)))
+        )
+    return 100 * float(np.mean(precisions))
+
+
 def _r2(truth: Array, predicted: Array) -> float:
     return 1 - np.mean((truth - predicted) ** 2) / truth.var() if np.ptp(truth) else np.nan
 
@@ -58,10 +72,11 @@ class Metric(NamedTuple):
     decimals: int | None
     rule: Callable[[Array, Array], float] | None = None
     needs_scores: bool = False
+    in_percent: bool = True
 
     @property
     def label(self) -> str:
-        return f"{self.name} (%)" if self.task == "classification" else self.name
+        return f"{self.name} (%)" if self.task == "classification" and self.in_percent else self.name
 
 
 METRICS = {
@@ -70,10 +85,15 @@ METRICS = {
     "balanced_accuracy": Metric("balanced accuracy", "classification", 1, 1, _balanced_accuracy),
     "macro_f1": Metric("macro-F1", "classification", 1, 1, _macro_f1),
     "auroc": Metric("AUROC", "classification", 1, 1, _auroc, needs_scores=True),
+    "average_precision": Metric(
+        "average precision", "classification", 1, 1, _average_precision, needs_scores=True
+    ),
     "mae": Metric("MAE", "regression", -1, None),
     "rmse": Metric("RMSE", "regression", -1, None, lambda truth, said: np.sqrt(np.mean((truth - said) ** 2))),
     "r2": Metric("R²", "regression", 1, 3, _r2),
 }
+#: ``own_metrics`` adds a user's to ``METRICS``.
+BUILT_IN_METRICS = frozenset(METRICS)
 
 
 def metrics_by_task(names: str | Iterable[str] | None) -> dict[str, str]:

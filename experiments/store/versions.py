@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from featsift.experiments.errors import UsageError
-from featsift.experiments.hashing import digest, file_digest, is_editable, module_source, source_digest
+from featsift.experiments.hashing import digest, file_digest, module_source, source_digest
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
 from featsift.experiments.store.files import Meta, Store, now
@@ -53,17 +53,17 @@ class Versions:
     def __init__(self, store: Store, harness: HarnessCode, rerun: str | None = None) -> None:
         self._store, self._harness, self._rerun = store, harness, rerun
         self._of_method = cache(self._of_method_code)
-        self._of_predictors: dict[str, Version] = {}
+        self._of_evaluators: dict[tuple[int, str], tuple[Evaluator, Version]] = {}
         self._version = cache(self._find_version)
 
     def of_method(self, method: Method) -> Version:
         return self._of_method(method.name, method.code, method.is_built_in)
 
     def of_evaluator(self, evaluator: Evaluator, task: str) -> Version:
-        if (target := evaluator.targets[task]) not in self._of_predictors:
-            version = self._version(evaluator.code(task), self._harness.evaluating, is_editable(target))
-            self._of_predictors[target] = version
-        return self._of_predictors[target]
+        if (place := (id(evaluator), task)) not in self._of_evaluators:  # runs share their parts
+            version = self._version(evaluator.code(task), self._harness.evaluating, evaluator.is_users(task))
+            self._of_evaluators[place] = evaluator, version  # kept, so that its id is not used again
+        return self._of_evaluators[place][1]
 
     def _of_method_code(self, name: str, code: str, built_in: bool) -> Version:
         rerun = self._rerun or (self._store.meta("version", _rerun_key(name)) or {}).get("asked")

@@ -68,6 +68,18 @@ def test_a_task_that_is_killed_keeps_what_it_finished(user_folder, edit, home, c
     assert "K=2" in out and "1 failed" in err and "Its task on the cluster ended early" in err
 
 
+def test_a_task_that_is_warned_of_its_time_limit_is_requeued(user_folder, edit, capsys):
+    once = "(mark := Path(__file__).with_suffix('.warned')).exists() or"
+    edit(
+        "mine.py",
+        "os._exit(9)",
+        f"{once} (mark.touch(), os.kill(os.getppid(), signal.SIGUSR2), time.sleep(60))",
+    )
+    command = ["run", "-m", f"--config-dir={user_folder}", "--no-tracking", "method=mine", "k=2"]
+    assert main([*command, "method.act=rank,die", "hydra/launcher=submitit_local", "--jobs=1"]) == 0
+    assert (user_folder / "mine.warned").exists() and "act=die" in capsys.readouterr().out
+
+
 def test_options_reach_slurm_and_its_refusal_is_told(tmp_path, monkeypatch, capsys):
     for name in ("sbatch", "srun"):
         (tmp_path / name).write_text(
@@ -76,9 +88,12 @@ def test_options_reach_slurm_and_its_refusal_is_told(tmp_path, monkeypatch, caps
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     options = ["hydra/launcher=submitit_slurm", "hydra.launcher.partition=long", "--launcher-option=mem_gb=3"]
-    assert main(["run", "-m", "method=fisher", "seed=range(7)", "--jobs=3", *options]) == 2
+    options += ["hydra.launcher.max_num_timeout=5", f"hydra.launcher.submitit_folder={tmp_path}/logs"]
+    on_a_gpu = ["method=stg", "device=cuda:99"]  # which this machine, the login node, need not have
+    assert main(["run", "-m", *on_a_gpu, "seed=range(7)", "--jobs=3", *options]) == 2
     assert "no such partition" in capsys.readouterr().err
     script = (tmp_path / "script").read_text()
+    assert f"{tmp_path}/logs" in script
     assert all(
         f"#SBATCH --{each}" in script for each in ("array=0-2", "partition=long", "mem=3GB", "time=240")
     )
