@@ -15,10 +15,10 @@ from featsift.scaling import standardize
 
 
 class AEFS(PretrainedSelector):
-    """Rank columns by their weights in an autoencoder with a group-lasso penalty. No label is used.
+    """Rank features by their weights in an autoencoder with a group-lasso penalty. No label is used.
 
     Source: Han, Wang, Zhang, Li and Xu, "Autoencoder Inspired Unsupervised Feature Selection", 2018, as their
-    code has it, with the values of its demo. A score is the squared norm of a column's outgoing weights.
+    code has it, with the values of its demo. A score is the squared norm of a feature's outgoing weights.
 
     Parameters
     ----------
@@ -41,8 +41,8 @@ class AEFS(PretrainedSelector):
     -----
     From the paper, the code departs in differentiating the norms, so that weights become small but not 0.
     From the code, this departs in a tiny constant under each root, and in torch's L-BFGS with 20 past steps.
-    On a narrow table the demo's penalty shuts every column, which would leave only rounding errors to rank.
-    The fit then starts again with a penalty about a third as large.
+    On a narrow table the demo's penalty zeroes every feature's weights, which would leave only rounding
+    errors to rank. The fit then starts again with a penalty about a third as large.
     """
 
     _learning = "unsupervised"
@@ -83,10 +83,10 @@ class AEFS(PretrainedSelector):
 
     def _objective(self, X: Tensor, parameters: list[Tensor], group_penalty: float) -> Tensor:
         first, inner, second, outer = parameters  # each layer's weights and biases
-        rebuilt = torch.addmm(outer, torch.addmm(inner, X, first).sigmoid(), second)
+        reconstructed = torch.addmm(outer, torch.addmm(inner, X, first).sigmoid(), second)
         squares = first.square().sum(dim=1)
         return (
-            torch.nn.functional.mse_loss(rebuilt, X, reduction="sum") / (2 * len(X))
+            torch.nn.functional.mse_loss(reconstructed, X, reduction="sum") / (2 * len(X))
             + group_penalty * (squares + 1e-12).sqrt().sum()
             + self.weight_decay / 2 * (squares.sum() + second.square().sum())
         )
@@ -96,15 +96,15 @@ class AEFS(PretrainedSelector):
         table = torch.from_numpy(standardize(X, np.float32)).to(self.device)
         for penalty in self.group_penalty * np.array([1, 0.3, 0.1, 0.03, 0.01, 0]):
             parameters = self._minimise(table, penalty, generator)
-            # With no weights at all, the objective is half the number of columns.
+            # With no weights at all, the objective is half the number of features.
             if self._objective(table, parameters, penalty) < 0.99 * X.shape[1] / 2:
                 break
         scores = parameters[0].square().sum(dim=1).cpu().numpy()
         return {"scores": scores, "group_penalty": np.array(penalty)}
 
     def _minimise(self, table: Tensor, group_penalty: float, generator: torch.Generator) -> list[Tensor]:
-        n_columns = table.shape[1]
-        shapes = [(n_columns, self.width), (self.width,), (self.width, n_columns), (n_columns,)]
+        n_features = table.shape[1]
+        shapes = [(n_features, self.width), (self.width,), (self.width, n_features), (n_features,)]
         drawn = (0.005 * torch.randn(shape, generator=generator) for shape in shapes)
         parameters = [each.to(self.device).requires_grad_() for each in drawn]
         optimizer = torch.optim.LBFGS(

@@ -1,4 +1,4 @@
-"""The reference that selects nothing away."""
+"""The reference that keeps every feature."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from featsift.ranking import Ranking
 
 
 class AllFeatures(Selector):
-    """Keep every column, whatever ``k`` is. The order is that of the table, with constant columns last."""
+    """Keep every feature, whatever ``k`` is. The order is that of the table, with constant features last."""
 
     _yields = "all"
     _portable = True

@@ -12,7 +12,7 @@ from torch.nn import functional
 from featsift.attention.selector import AttentionSelector
 from featsift.base import Array, Readouts
 from featsift.baselines._dense import glorot, mlp
-from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.neural.networks import check_loss, draw_seed, training
 from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, Interval
 
@@ -20,7 +20,7 @@ _LAYERS = ("encoder", "values", "mask")
 
 
 class ASFS(AttentionSelector):
-    """Rebuild the table with an autoencoder that spots and repairs swapped cells, then learn batch attention.
+    """Learn batch attention on the table as reconstructed by an autoencoder that repairs swapped cells.
 
     Source: Qiu, Zeng, Liao and Gui, "A-SFS: Semi-supervised Feature Selection based on Multi-task
     Self-supervision", 2022. **Neither its code nor the body of its paper was available: see the notes.**
@@ -30,7 +30,7 @@ class ASFS(AttentionSelector):
     k, task
         See ``Selector``.
     corruption : float, default=0.3
-        The chance that a cell takes its column's value from another row.
+        The chance that a cell takes its feature's value from another sample.
     value_weight : float, default=2
         The weight of repairing the values, against spotting the swaps.
     pretrain_steps : int, default=20000
@@ -44,12 +44,12 @@ class ASFS(AttentionSelector):
     Notes
     -----
     Confirmed, by the abstract and the G-FS paper: an autoencoder with two pretext tasks yields a table in the
-    original columns, batch attention follows, and each phase takes 20,000 iterations. The rest is inferred.
+    original features, batch attention follows, and each phase takes 20,000 iterations. The rest is inferred.
 
     - The two tasks, the three square layers, RMSprop and the default values are those of VIME (Yoon, Zhang,
       Jordon and van der Schaar, 2020), from whose files the same group's G-FS code derives.
     - An iteration is one mini-batch with fresh corruption. It may have been an epoch.
-    - The rebuilt table is the value head's output for uncorrupted rows.
+    - The reconstructed table is the value head's output for uncorrupted samples.
     - The attention is that of ``GFS``, with its departures.
     """
 
@@ -103,21 +103,23 @@ class ASFS(AttentionSelector):
         self.random_state = random_state
 
     def _pretrain(self, X: Array) -> Readouts:
-        require_memory(40 * X.shape[1] ** 2, f"A-SFS on {X.shape[1]:,} columns", FEWER_COLUMNS)
-        seed, n_columns = draw_seed(self.random_state), X.shape[1]
+        require_memory(40 * X.shape[1] ** 2, f"A-SFS on {X.shape[1]:,} features", FEWER_FEATURES)
+        seed, n_features = draw_seed(self.random_state), X.shape[1]
         rng, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
         drawn = {
             f"{layer}_{part}": values.to(self.device).requires_grad_()
             for layer in _LAYERS
-            for part, values in zip(("weight", "bias"), glorot(n_columns, n_columns, generator), strict=True)
+            for part, values in zip(
+                ("weight", "bias"), glorot(n_features, n_features, generator), strict=True
+            )
         }
         encoder, values, mask = _layers(drawn, *_LAYERS)
         optimizer = torch.optim.RMSprop(drawn.values(), self.pretrain_rate, alpha=0.9, eps=1e-7)
         with training():
             for _ in range(self.pretrain_steps):
-                rows = X[rng.choice(len(X), min(self.batch_size, len(X)), replace=False)]
-                clean = torch.from_numpy(rows).to(self.device)
-                corrupted = torch.from_numpy(corrupt(rows, X, self.corruption, rng)).to(self.device)
+                samples = X[rng.choice(len(X), min(self.batch_size, len(X)), replace=False)]
+                clean = torch.from_numpy(samples).to(self.device)
+                corrupted = torch.from_numpy(corrupt(samples, X, self.corruption, rng)).to(self.device)
                 code = mlp([encoder], corrupted).relu()
                 spotting = functional.binary_cross_entropy_with_logits(
                     mlp([mask], code), (corrupted != clean).float()
@@ -131,15 +133,15 @@ class ASFS(AttentionSelector):
         check_loss(loss.item(), self.pretrain_rate, "pretrain_rate")
         return {name: each.detach().cpu().numpy() for name, each in drawn.items()}
 
-    def _rebuild(self, X: Array, rows: Array) -> Array:
+    def _reconstruct(self, X: Array, samples: Array) -> Array:
         named = {name: torch.tensor(each) for name, each in self.pretraining_.items()}
-        return mlp(_layers(named, "encoder", "values"), torch.from_numpy(X[rows])).sigmoid().numpy()
+        return mlp(_layers(named, "encoder", "values"), torch.from_numpy(X[samples])).sigmoid().numpy()
 
 
-def corrupt(rows: Array, X: Array, chance: float, rng: np.random.Generator) -> Array:
-    """A copy of ``rows`` in which a cell, by ``chance``, has its column's value in a random row of ``X``."""
-    corrupted = rows.copy()
-    cells = np.flatnonzero(rng.random(rows.size, dtype=np.float32) < chance)
+def corrupt(samples: Array, X: Array, chance: float, rng: np.random.Generator) -> Array:
+    """Copy ``samples``. With probability ``chance``, a cell takes its value from a random sample of ``X``."""
+    corrupted = samples.copy()
+    cells = np.flatnonzero(rng.random(samples.size, dtype=np.float32) < chance)
     corrupted.reshape(-1)[cells] = X[rng.integers(len(X), size=len(cells)), cells % X.shape[1]]
     return corrupted
 

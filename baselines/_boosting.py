@@ -15,9 +15,9 @@ BINS = [Interval(Integral, 3, None, closed="left")]
 _USUAL_LEAF = 20
 
 
-def smallest_leaf(n_rows: int, n_classes: int | None = None) -> int:
-    """LightGBM's 20 rows, or on a small table the lesser of half an average class and a fifth of the rows."""
-    return int(np.clip(n_rows // max(5, 2 * (n_classes or 0)), 1, _USUAL_LEAF))
+def smallest_leaf(n_samples: int, n_classes: int | None = None) -> int:
+    """LightGBM's 20 samples, but no more than half an average class or a fifth of all samples."""
+    return int(np.clip(n_samples // max(5, 2 * (n_classes or 0)), 1, _USUAL_LEAF))
 
 
 def lightgbm_settings(leaf: int, max_bin: int) -> dict[str, Any]:
@@ -36,14 +36,15 @@ class BoosterSelector(Selector):
     k, task
         See ``Selector``.
     importance : {"gain", "mean_gain", "split"}
-        The total gain of a column's splits, their mean gain, or their number.
+        The total gain of a feature's splits, their mean gain, or their number.
     n_estimators : int, default=100
     max_bin : int, default=255
 
     Notes
     -----
-    Departures from the libraries' defaults: on few rows, where those allow no split, leaves may be smaller.
-    Ties go to the higher total gain, and columns without a split follow by their correlation with the target.
+    Departures from the libraries' defaults: on few samples, where those allow no split, leaves may be
+    smaller. Ties go to the higher total gain, and features without a split follow by their correlation with
+    the target.
     """
 
     _parameter_constraints = {
@@ -61,7 +62,7 @@ class BoosterSelector(Selector):
 
     @abstractmethod
     def _boost(self, X: Array, y: Array, n_classes: int | None) -> tuple[Array, Array]:
-        """Each column's total gain, and its number of splits."""
+        """Each feature's total gain, and its number of splits."""
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         # Boosters hold values as float32, which a large offset would blur.

@@ -15,30 +15,30 @@ from featsift.scaling import standardize
 
 
 class CCM(Selector):
-    """Weight the columns of a Gaussian kernel so that it leaves the least of the target unexplained.
+    """Weight the features of a Gaussian kernel so that it leaves the least of the target unexplained.
 
     Source: Chen, Stern, Wainwright and Jordan, "Kernel Feature Selection via Conditional Covariance
     Minimization", 2017, as their code has it. The weights lie in [0, 1] and add up to at most ``k``, so each
-    ``k`` needs a fit of its own. A step takes time in the cube of the rows, and memory in their square.
+    ``k`` needs a fit of its own. A step takes time in the cube of the samples, and memory in their square.
 
     Parameters
     ----------
     k, task
         See ``Selector``.
     epsilon : float or None, default=None
-        The ridge. None is the authors' 0.001 for classes and 0.1 for amounts.
+        The ridge. None is the authors' 0.001 for classes and 0.1 for regression.
     steps : int, default=1000
     learning_rate : float, default=0.001
     max_rows : int or None, default=None
-        Use only a random sample of this many labelled rows.
+        Use only a random subset of this many labelled samples.
     random_state : int, RandomState or None, default=None
-        Draws that sample.
+        Draws that subset.
 
     Notes
     -----
-    Departures: an amount is standardised, since its scale would act as a step size. The authors break ties at
-    random; here a weight that fell to 0 later goes first. The bandwidth is the exact median distance, or that
-    of distinct rows if most are equal. Their random Fourier features are not offered.
+    Departures: a regression target is standardised, since its scale would act as a step size. The authors
+    break ties at random; here a weight that fell to 0 later goes first. The bandwidth is the exact median
+    distance, or that of distinct samples if most are equal. Their random Fourier features are not offered.
     """
 
     _yields = "subset"
@@ -75,15 +75,19 @@ class CCM(Selector):
         else:
             Y = 2.0 * y[:, None] - 1 if y.max() == 1 else np.eye(y.max() + 1)[y]
             epsilon = self.epsilon or 0.001
-        rows = np.sort(
+        samples = np.sort(
             np.random.default_rng(draw_seed(self.random_state)).permutation(len(X))[: self.max_rows]
         )
-        require_memory(32 * len(rows) ** 2, f"CCM on {len(rows):,} rows", "Set max_rows.")
-        X, Y = standardize(X)[rows], Y[rows] - Y[rows].mean(axis=0)
+        require_memory(32 * len(samples) ** 2, f"CCM on {len(samples):,} samples", "Set max_rows.")
+        X, Y = standardize(X)[samples], Y[samples] - Y[samples].mean(axis=0)
         X /= _bandwidth(X)
 
-        k, n_columns = min(self.k, X.shape[1]), X.shape[1]
-        weights, wished, lived = np.full(n_columns, k / n_columns), np.zeros(n_columns), np.zeros(n_columns)
+        k, n_features = min(self.k, X.shape[1]), X.shape[1]
+        weights, wished, lived = (
+            np.full(n_features, k / n_features),
+            np.zeros(n_features),
+            np.zeros(n_features),
+        )
         for step in range(self.steps):
             live = np.flatnonzero(weights)  # a weight of 0 has no gradient, and stays there
             wished[live] = weights[live] - self.learning_rate * gradient(
@@ -94,7 +98,10 @@ class CCM(Selector):
 
 
 def gradient(X: Array, Y: Array, weights: Array, epsilon: float) -> Array:
-    """Of trace(Y' (G + n epsilon I)^-1 Y), for G the centred kernel of bandwidth 1 on ``X * weights``."""
+    """The gradient of trace(Y' (G + n epsilon I)^-1 Y), in the weights.
+
+    G is the centred kernel of bandwidth 1 on ``X * weights``.
+    """
     kernel = _half_squared_distances(X * weights)
     np.exp(np.negative(kernel, out=kernel), out=kernel)
     means = kernel.mean(axis=0)
@@ -127,5 +134,5 @@ def _bandwidth(X: Array) -> float:
     halves = _half_squared_distances(X)
     distances = np.sqrt(2 * np.where(halves > 1e-10, halves, 0))
     if not distances.any():
-        raise ValueError("The sampled rows are all equal. Raise max_rows.")
+        raise ValueError("The samples that were drawn are all equal. Raise max_rows.")
     return float(np.median(distances) or np.median(distances[distances > 0]))

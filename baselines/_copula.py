@@ -1,4 +1,4 @@
-"""Uniform noise that is correlated like the columns of a table: a Gaussian copula."""
+"""Uniform noise that is correlated like the features of a table: a Gaussian copula."""
 
 from collections.abc import Iterator
 
@@ -8,13 +8,13 @@ import torch
 from featsift.base import Array
 from featsift.scaling import standardize
 
-#: The correlations move this far toward independence, so that duplicate columns and wide tables factorise.
+#: The correlations move this far toward independence, so that duplicate features and wide tables factorise.
 SHRINKAGE = 1e-4
 _DRAWN_AT_ONCE, _BLOCK = 16, 256
 
 
 def correlation_factor(X: Array) -> Array:
-    """The lower Cholesky factor of the shrunken correlations. No column may be constant."""
+    """The lower Cholesky factor of the shrunken correlations. No feature may be constant."""
     scaled = standardize(X)
     correlations = scaled.T @ scaled * ((1 - SHRINKAGE) / len(X))
     np.fill_diagonal(correlations, 1)
@@ -22,7 +22,7 @@ def correlation_factor(X: Array) -> Array:
 
 
 def uniform_batches(factor: Array, batch_size: int, seed: int) -> Iterator[Array]:
-    """Endless batches of rows. Each cell is uniform between 0 and 1, and is never either end."""
+    """Endless batches of samples. Each cell is uniform between 0 and 1, and is never either end."""
     generator, lower = torch.Generator().manual_seed(seed), torch.tensor(factor)
     while True:
         normal = torch.randn(_DRAWN_AT_ONCE * batch_size, len(factor), generator=generator)

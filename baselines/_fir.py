@@ -18,7 +18,7 @@ from featsift.ranking import Ranking
 from featsift.scaling import standardize
 from featsift.threads import own_threads
 
-_ROWS = _MASKS = 32
+_BATCH_SIZE = _MASKS = 32
 _SELECTOR_EVERY, _VALIDATE_EVERY = 8, 16
 # A guided step's masks are 16 random ones, the searched one, the best seen, and 14 near the searched one.
 _RANDOM = 16
@@ -29,7 +29,7 @@ class FIR(Selector):
     """Choose the subset for which one network predicts that another will have the lowest loss.
 
     Source: Wojtas and Chen, "Feature Importance Ranking for Deep Learning", 2020, as their code has it, with
-    the sizes of its example. The operator learns the target from masked rows. The selector learns the
+    the sizes of its example. The operator learns the target from masked samples. The selector learns the
     operator's loss from the mask, and after a first phase of random masks its gradient guides them. Each
     ``k`` needs a fit of its own.
 
@@ -42,7 +42,7 @@ class FIR(Selector):
     random_steps : int, default=6000
     guided_steps : int, default=9000
     patience : int, default=600
-        Guided steps end when this many bring the searched mask no lower validation loss.
+        The guided phase ends after this many steps without a lower validation loss of the searched mask.
     learning_rate : float, default=0.001
     random_state : int, RandomState or None, default=None
 
@@ -50,12 +50,13 @@ class FIR(Selector):
     ----------
     importance_ : ndarray of shape (n_features_in_,)
         The selector's negated gradient at the chosen mask. The order has the mask first, then the rest, each
-        by importance; ``scores_`` gives only each column's place.
+        by importance; ``scores_`` gives only each feature's place.
 
     Notes
     -----
-    Departures: columns and amounts are standardised. The validation rows are a fifth of each class, or of all
-    rows; if that leaves none, the training rows serve. If ``k`` is all the columns, masks leave one out.
+    Departures: features and a regression target are standardised. The validation samples are a fifth of each
+    class, or of all samples; if that leaves none, the training samples serve. If ``k`` is all the features,
+    masks leave one out.
     """
 
     _yields = "subset"
@@ -103,36 +104,36 @@ class FIR(Selector):
             k = min(self.k, X.shape[1] - 1)
             with own_threads():
                 mask, importance = search(self._train(standardize(X, np.float32), y, k), k, rounds=12)
-        self.importance_ = self._per_column(importance)
+        self.importance_ = self._per_feature(importance)
         chosen = np.isin(np.arange(X.shape[1]), mask)
         return Ranking.by_position(Ranking.by_score(chosen, importance).order, X.shape[1])
 
     def _train(self, X: Array, y: Array, k: int) -> Perceptron:
-        rng, n_columns, rate = (
+        rng, n_features, rate = (
             np.random.default_rng(draw_seed(self.random_state)),
             X.shape[1],
             self.learning_rate,
         )
         target, n_outputs = network_target(y, self.task_)
         train, validation = _hold_out(rng, y if n_outputs > 1 else np.zeros(len(y)))
-        operator = Operator([2 * n_columns, *self.hidden, n_outputs], rng, rate, SIGMOID, Nadam)
-        selector = Perceptron([n_columns, *self.selector_hidden, 1], rng, rate, SIGMOID)
+        operator = Operator([2 * n_features, *self.hidden, n_outputs], rng, rate, SIGMOID, Nadam)
+        selector = Perceptron([n_features, *self.selector_hidden, 1], rng, rate, SIGMOID)
         seen: list[tuple[Array, Array, Array]] = []
         searched = best_seen = np.arange(k)
         lowest, improved = np.inf, self.random_steps
         for step in range(1, self.random_steps + self.guided_steps + 1):
-            masks, weights = random_masks(rng, _MASKS, k, n_columns), np.ones(_MASKS, dtype=np.float32)
+            masks, weights = random_masks(rng, _MASKS, k, n_features), np.ones(_MASKS, dtype=np.float32)
             if step > self.random_steps:
-                near = perturb(rng, searched, _MASKS - _RANDOM - 2, n_columns)
+                near = perturb(rng, searched, _MASKS - _RANDOM - 2, n_features)
                 masks[_RANDOM:], weights = np.vstack([searched, best_seen, near]), _GUIDED_WEIGHTS
-            rows = train[rng.integers(len(train), size=_ROWS)]
-            seen.append((masks, operator.measure(X[rows], target[rows], masks, learn=True), weights))
+            samples = train[rng.integers(len(train), size=_BATCH_SIZE)]
+            seen.append((masks, operator.measure(X[samples], target[samples], masks, learn=True), weights))
             operator.optimizer.step()
 
             if step % _SELECTOR_EVERY == 0:
                 masks, observed, weights = map(np.concatenate, zip(*seen, strict=True))
                 check_loss(observed.sum(), rate)
-                bits = as_bits(masks, n_columns)
+                bits = as_bits(masks, n_features)
                 errors = selector.forward(bits)[:, 0] - observed
                 selector.backward((np.sign(errors) * weights / len(errors))[:, None], bits)
                 selector.optimizer.step()
@@ -149,7 +150,7 @@ class FIR(Selector):
 
 
 def _hold_out(rng: np.random.Generator, strata: Array) -> tuple[Array, Array]:
-    """Training rows and validation rows."""
+    """Training samples and validation samples."""
     groups = [rng.permutation(np.flatnonzero(strata == each)) for each in np.unique(strata)]
     held = np.concatenate([group[: len(group) // 5] for group in groups])
     train = np.delete(np.arange(len(strata)), held)

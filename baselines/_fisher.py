@@ -10,7 +10,7 @@ from featsift.scaling import standardize, standardize_sparse
 
 
 class Fisher(Selector):
-    """Rank columns by their sum of squares between classes over that within classes.
+    """Rank features by their sum of squares between classes over that within classes.
 
     Source: the per-feature score that Gu, Li and Han start from in "Generalized Fisher Score for Feature
     Selection", 2012, as scikit-feature computes it. It sees class means only: it misses interactions and
@@ -18,7 +18,7 @@ class Fisher(Selector):
 
     Notes
     -----
-    One departure: a column that is constant within every class would score infinity, and scores 2 ** 52.
+    One departure: a feature that is constant within every class would score infinity, and scores 2 ** 52.
 
     Examples
     --------
@@ -35,9 +35,9 @@ class Fisher(Selector):
         X = standardize_sparse(X) if issparse(X) else standardize(X)
         centre, (between, within) = X.mean(axis=0), np.zeros((2, X.shape[1]))
         for label, size in enumerate(np.bincount(y)):
-            rows = X[y == label]
+            samples = X[y == label]
             mean, variance = (
-                mean_variance_axis(rows, 0) if issparse(X) else (rows.mean(axis=0), rows.var(axis=0))
+                mean_variance_axis(samples, 0) if issparse(X) else (samples.mean(axis=0), samples.var(axis=0))
             )
             between += size * (mean - centre) ** 2
             within += size * variance

@@ -9,21 +9,21 @@ from sklearn.tree import DecisionTreeRegressor
 
 from featsift.base import Array, Selector
 from featsift.baselines._boosting import BINS, lightgbm_settings, smallest_leaf
-from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.neural.networks import draw_seed
 from featsift.params import COUNT, SEED, StrOptions
 from featsift.ranking import Ranking
 from featsift.scaling import standardize
 
-# LightGBM keeps a histogram of every column for each leaf of a tree.
+# LightGBM keeps a histogram of every feature for each leaf of a tree.
 _LEAVES = 31
 
 
 class FRUFS(Selector):
-    """Rank columns by how much they help to predict the other columns. No label is used.
+    """Rank features by how much they help to predict the other features. No label is used.
 
-    Source: Atif Hassan's FRUFS package. One model predicts each column from the rest, and a column's score is
-    its mean importance in them. The G-FS paper cites a fuzzy-rough method under this name, but its figures
+    Source: Atif Hassan's FRUFS package. One model predicts each feature from the rest, and a feature's score
+    is its mean importance in them. The G-FS paper cites a fuzzy-rough method under this name, but its figures
     fit this one.
 
     Parameters
@@ -31,21 +31,21 @@ class FRUFS(Selector):
     k, task
         See ``Selector``.
     model : {"lightgbm", "tree"}, default="lightgbm"
-        LightGBM counts splits, as in the package's examples. A full tree, the package's default, shares out
-        1.
+        LightGBM counts splits, as in the package's examples. With a full tree, the package's default, each
+        model's importances add up to 1.
     rows : {"all", "labelled"}, default="all"
-        The G-FS paper seems to have used the labelled rows alone.
+        The G-FS paper seems to have used the labelled samples alone.
     n_estimators : int, default=100
     max_bin : int, default=255
         LightGBM's.
     max_targets : int or None, default=None
-        Predict only a random sample of this many columns, for an estimate of the scores.
+        Predict only a random subset of this many features, for an estimate of the scores.
     random_state : int, RandomState or None, default=None
 
     Notes
     -----
-    Departures: every column is predicted as an amount, where the package lets some be declared categorical.
-    On under 100 rows LightGBM's leaves may be smaller than its default, which allows no split on under 40.
+    Departures: every feature is predicted by regression, where the package lets some be declared categorical.
+    On under 100 samples LightGBM's leaves may be smaller than its default, which allows no split on under 40.
     """
 
     _learning = "unsupervised"
@@ -91,9 +91,11 @@ class FRUFS(Selector):
         seed = draw_seed(self.random_state)
         rng = np.random.default_rng(seed)
         targets = np.sort(rng.permutation(X.shape[1])[: self.max_targets])
-        # One model lives at a time: the time is in the square of the columns, but the memory is not.
-        histograms = 16 * _LEAVES * min(self.max_bin, len(X)) * X.shape[1] * (self.model == "lightgbm")
-        require_memory(20 * X.size + histograms, f"FRUFS on {len(X):,} x {X.shape[1]:,}", FEWER_COLUMNS)
+        # One model lives at a time: the time is in the square of the features, but the memory is not.
+        n_bytes = 20 * X.size
+        if self.model == "lightgbm":
+            n_bytes += 16 * _LEAVES * min(self.max_bin, len(X)) * X.shape[1]
+        require_memory(n_bytes, f"FRUFS on {len(X):,} x {X.shape[1]:,}", FEWER_FEATURES)
         X = standardize(X)
         importances = self._boost(X, targets) if self.model == "lightgbm" else _grow(X, targets, seed)
         return Ranking.by_score(sum(importances, np.zeros(X.shape[1])) / len(targets), rng.random(X.shape[1]))

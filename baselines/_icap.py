@@ -11,7 +11,7 @@ from featsift.params import StrOptions
 
 
 class ICAP(GreedyFilter):
-    """Pick the column with the highest I(f; y), less its redundancy with the picked columns.
+    """Pick the feature with the highest I(f; y), less its redundancy with the picked features.
 
     The redundancy of f with a picked s is max(0, I(f; y) - I(f; y | s)), so synergy earns nothing.
     Source: Jakulin, "Machine Learning Based on Attribute Interactions", 2005. ``GreedyFilter`` describes
@@ -27,7 +27,7 @@ class ICAP(GreedyFilter):
 
     Notes
     -----
-    Departures: the default ``redundancy``, and that columns are binned first.
+    Departures: the default ``redundancy``, and that features are binned first.
     """
 
     _parameter_constraints = {

@@ -8,14 +8,14 @@ from featsift.information.filters import GreedyFilter
 
 
 class JMI(GreedyFilter):
-    """Pick the column f with the highest mean of I(f; y | s) over the picked columns s.
+    """Pick the feature f with the highest mean of I(f; y | s) over the picked features s.
 
     Source: Yang and Moody, 1999. Their sum of I(f, s; y) differs from this only by terms without f.
     ``InformationFilter`` describes the parameters, and ``GreedyFilter`` the attributes.
 
     Notes
     -----
-    One departure: columns are binned first.
+    One departure: features are binned first.
     """
 
     def _criteria(self, relevance: Array, conditionals: Iterator[Array]) -> Iterator[Array]:

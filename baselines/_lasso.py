@@ -12,11 +12,11 @@ from featsift.scaling import standardize
 
 
 class Lasso(Selector):
-    """Order columns as they enter the Lasso path.
+    """Order features as they enter the Lasso path.
 
     Source: Tibshirani, "Regression Shrinkage and Selection via the Lasso", 1996. The GradEnFS paper gives
     no penalty and no rule for several classes, so the rule here is ours. The penalty falls from the largest
-    at which a column enters until ``k`` have. Columns that enter together go by the size of their weights.
+    at which a feature enters until ``k`` have. Features that enter together go by the size of their weights.
     If the path ends first, the rest follow by their correlation with the residual.
 
     Parameters
@@ -31,11 +31,11 @@ class Lasso(Selector):
     Attributes
     ----------
     alpha_max_ : float
-        The smallest penalty that keeps every column out.
+        The smallest penalty that keeps every feature out.
 
     Notes
     -----
-    Departure: classes are one-hot and centred, and a column's weights for them are penalised as one group.
+    Departure: classes are one-hot and centred, and a feature's weights for them are penalised as one group.
     """
 
     _yields = "prefix"

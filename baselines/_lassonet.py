@@ -23,11 +23,11 @@ _DENSE_PATIENCE, _STAGE_PATIENCE, _PROGRESS = 100, 10, 0.99
 
 
 class LassoNet(Selector):
-    """Rank columns by the penalty at which a LassoNet first drops them.
+    """Rank features by the penalty at which a LassoNet first drops them.
 
     Source: Lemhadri, Ruan, Abraham and Tibshirani, "LassoNet: A Neural Network with Feature Sparsity", 2021,
     with the defaults of their ``lassonet`` package. Training starts dense, by Adam, then raises the penalty
-    stage by stage, by proximal SGD, until no input is left. A tenth of the rows decides when a stage ends.
+    stage by stage, by proximal SGD, until no input is left. A tenth of the samples decides when a stage ends.
 
     Parameters
     ----------
@@ -43,7 +43,7 @@ class LassoNet(Selector):
     stage_epochs : int, default=100
         The most epochs at each penalty.
     batch_size : int or None, default=None
-        None trains on all rows at once.
+        None trains on all samples at once.
     learning_rate : float, default=0.001
     device : str, default="cpu"
         The CPU has compiled loops. Any other device takes the same steps in plain torch.

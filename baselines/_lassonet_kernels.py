@@ -12,7 +12,7 @@ from featsift.compiled import compiled, reordered
 from featsift.neural.tiles import store, total, where_positive
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
-_SAMPLES_A_BLOCK = 16
+_BLOCK_SAMPLES = 16
 
 
 def joined(skip: Array, first: Array) -> Array:
@@ -45,7 +45,7 @@ def _norm(values: Array) -> np.float32:
 
 @reordered
 def hier_prox(weights: Array, n_hidden: int, n_outputs: int, step: float, M: float, norms: Array) -> None:
-    """As in ``_lassonet_torch``. ``norms`` brings a guess at each new norm of skip weights, and gets it.
+    """As in ``_lassonet_torch``. ``norms`` holds guesses at the new skip norms, and is set to them.
 
     The equation is convex, so Newton's first step from any guess lands below the root, and the rest climb.
     """
@@ -111,17 +111,17 @@ def hidden_forward(sums: Array, layer: Array) -> Array:
 def hidden_backward(
     sums: Array, layer: Array, by_products: Array, by_layer: Array, keep: float, scale: float, by_sums: Array
 ) -> None:
-    """Set the gradient of ``layer``. ``by_sums`` becomes ``keep`` of itself plus ``scale`` of theirs."""
+    """Set the gradient of ``layer``, and ``by_sums = keep * by_sums + scale * (the sums' gradient)``."""
     n_next, last = len(layer) - 1, len(sums) - 1
-    active = np.empty((_SAMPLES_A_BLOCK, PANEL), np.float32)
+    active = np.empty((_BLOCK_SAMPLES, PANEL), np.float32)
     by_layer[:] = 0
-    for top in range(0, len(sums), _SAMPLES_A_BLOCK):
-        height = min(_SAMPLES_A_BLOCK, len(sums) - top)
+    for top in range(0, len(sums), _BLOCK_SAMPLES):
+        height = min(_BLOCK_SAMPLES, len(sums) - top)
         for lane in range(0, sums.shape[1], PANEL):
             by_bias = load(by_layer, n_next, lane)
             for row in range(top, top + height):
-                prefetch(sums, min(row + _SAMPLES_A_BLOCK, last), lane)
-                prefetch(by_sums, min(row + _SAMPLES_A_BLOCK, last), lane)
+                prefetch(sums, min(row + _BLOCK_SAMPLES, last), lane)
+                prefetch(by_sums, min(row + _BLOCK_SAMPLES, last), lane)
                 tile = load(sums, row, lane) + load(layer, n_next, lane)
                 store(active, row - top, 0, where_positive(tile, tile))
                 gradient = fill(_ZERO)

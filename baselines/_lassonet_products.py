@@ -12,7 +12,7 @@ from scipy import sparse
 
 from featsift.base import Array
 from featsift.compiled import compiled
-from featsift.neural.tiles import LINE, of_width, store
+from featsift.neural.tiles import LINE, aligned_zeros, of_width, store
 from featsift.threads import cut, spread
 
 PANEL = 4 * LINE
@@ -20,22 +20,19 @@ PANEL = 4 * LINE
 WIDE_REGISTERS = "+avx512f" in get_host_cpu_features().split(",")
 
 _ROWS, _DEPTH = 6, 512  # of the table, in one pass of the dense kernel
-_PRODUCTS_A_THREAD = 1 << 24
+_PRODUCTS_PER_THREAD = 1 << 24
 _ZERO = np.float32(0)
 _tile = of_width(PANEL)
 load, prefetch, fill = _tile.load, _tile.prefetch, _tile.fill
 
 
 def padded(n_rows: int, n_columns: int) -> Array:
-    """Zeros, widened to whole panels. Each row starts a cache line."""
-    width = -(-n_columns // PANEL) * PANEL
-    flat = np.zeros(n_rows * width + LINE, dtype=np.float32)
-    start = -flat.ctypes.data // flat.itemsize % LINE
-    return flat[start : start + n_rows * width].reshape(n_rows, width)
+    """Zeros, widened to whole panels."""
+    return aligned_zeros(n_rows, n_columns, PANEL)
 
 
 def _by_panels(kernel: Any, table: tuple[Array, ...], cells: int, wide: Array, out: Array, add: bool) -> None:
-    spans = cut(wide.shape[1] // PANEL, cells * wide.shape[1], _PRODUCTS_A_THREAD)
+    spans = cut(wide.shape[1] // PANEL, cells * wide.shape[1], _PRODUCTS_PER_THREAD)
     spread(lambda span: kernel(*table, wide, out, add, span.start * PANEL, span.stop * PANEL), spans)
 
 
@@ -64,7 +61,7 @@ class DenseTable:
 
 @dataclass
 class SparseTable:
-    """The table ``values + outer(left, right)``, so that centring costs no zeros."""
+    """The table ``values + outer(left, right)``, so that a centred table stays sparse."""
 
     values: sparse.csr_array
     left: Array

@@ -36,7 +36,7 @@ def hier_prox(skip: Tensor, first: Tensor, step: float, M: float) -> None:
 
 
 class TorchNetwork:
-    """A linear skip layer beside an MLP, and the rows that train and stop it. It starts under Adam."""
+    """A linear skip layer beside an MLP, and the samples that train and stop it. It starts under Adam."""
 
     def __init__(
         self, problem: Problem, hidden: Sequence[int], M: float, batch_size: int | None, rate: float
@@ -53,14 +53,14 @@ class TorchNetwork:
         self.skip = problem.parameter(draw(len(self.first), problem.n_outputs)[0])
         self.parameters = [self.skip, *(tensor for layer in self.layers for tensor in layer)]
         self.optimizer: torch.optim.Optimizer = torch.optim.Adam(self.parameters, rate, fused=True)
-        rows = problem.shuffled(len(problem.X))
-        self.held, self.rest = rows.tensor_split([ceil(len(rows) / 10)])
+        samples = problem.shuffled(len(problem.X))
+        self.held, self.rest = samples.tensor_split([ceil(len(samples) / 10)])
 
     def switch_to_sgd(self) -> None:
         self.optimizer = torch.optim.SGD(self.parameters, self.rate, momentum=MOMENTUM)
 
     def norms(self) -> Array:
-        """Of each input's skip weights."""
+        """The norm of each input's skip weights."""
         return self.skip.detach().norm(dim=1).cpu().numpy()
 
     def input_weights(self) -> tuple[Array, Array]:
@@ -68,7 +68,7 @@ class TorchNetwork:
         return self.skip.detach().cpu().numpy(), self.first.detach().cpu().numpy()
 
     def batches(self) -> Iterator[Tensor]:
-        """Samples too few for a last batch sit the epoch out."""
+        """An epoch's batches. A last batch that is shorter than the others is dropped."""
         if self.batch_size is None:
             yield self.rest
         else:
@@ -76,9 +76,9 @@ class TorchNetwork:
             yield from (batch for batch in batches if len(batch) == len(batches[0]))
 
     def train_epoch(self, penalty: float) -> None:
-        for rows in self.batches():
+        for samples in self.batches():
             self.optimizer.zero_grad()
-            self._loss(rows).backward()
+            self._loss(samples).backward()
             self.optimizer.step()
             hier_prox(self.skip, self.first, self.rate * penalty, self.M)
 
@@ -86,6 +86,6 @@ class TorchNetwork:
     def held_loss(self) -> float:
         return float(self._loss(self.held))
 
-    def _loss(self, rows: Tensor) -> Tensor:
-        X = self.problem.X[rows]
-        return self.problem.loss(X @ self.skip + mlp(self.layers, X), self.problem.y[rows])
+    def _loss(self, samples: Tensor) -> Tensor:
+        X = self.problem.X[samples]
+        return self.problem.loss(X @ self.skip + mlp(self.layers, X), self.problem.y[samples])

@@ -7,7 +7,7 @@ from featsift.baselines._boosting import BoosterSelector, lightgbm_settings, sma
 
 
 class LightGBM(BoosterSelector):
-    """Rank columns by their importance in a LightGBM model.
+    """Rank features by their importance in a LightGBM model.
 
     Source: Ke et al., "LightGBM: A Highly Efficient Gradient Boosting Decision Tree", 2017.
     ``BoosterSelector`` describes the parameters and the departures. The default importance is the gain;

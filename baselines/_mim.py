@@ -6,13 +6,13 @@ from featsift.ranking import Ranking
 
 
 class MIM(InformationFilter):
-    """Rank columns by their mutual information with the class, in bits.
+    """Rank features by their mutual information with the class, in bits.
 
     Source: Lewis, 1992. ``InformationFilter`` describes the parameters. Ties go to the lowest index.
 
     Notes
     -----
-    One departure: columns are binned first.
+    One departure: features are binned first.
     """
 
     def _rank(self, X: Array, y: Array) -> Ranking:

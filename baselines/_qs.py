@@ -8,11 +8,11 @@ from featsift.sparse.selector import SparseNetworkSelector
 
 
 class QS(SparseNetworkSelector):
-    """Rank columns by their summed absolute weights in a sparse network trained by SET.
+    """Rank features by their summed absolute weights in a sparse network trained by SET.
 
     Source: Atashgahi et al., "Quick and Robust Feature Selection", 2020, in the supervised form that the
     GradEnFS paper compares against. The parameters are those of ``GradEnFS``, without ``beta``. Strength
-    is read after the last drop, so no untrained link counts. Ties are broken by a seeded shuffle.
+    is read after the last drop, so no untrained connection counts. Ties are broken by a seeded shuffle.
 
     ``learning_rate`` is 0.02 by default, since on a few hundred samples a lower rate leaves the weights too
     near their random start to rank by. The paper's 0.001 is in ``budget=paper``.

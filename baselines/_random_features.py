@@ -10,7 +10,7 @@ from featsift.ranking import Ranking
 
 
 class RandomFeatures(Selector):
-    """Order the columns that vary uniformly at random.
+    """Order the features that vary uniformly at random.
 
     Parameters
     ----------

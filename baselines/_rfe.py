@@ -16,7 +16,7 @@ from featsift.scaling import standardize
 
 
 class RFE(Selector):
-    """Fit a model, remove its weakest columns and fit again. The order is the reverse of the removals.
+    """Fit a model, remove its weakest features and fit again. The order is the reverse of the removals.
 
     Source: Guyon, Weston, Barnhill and Vapnik, "Gene Selection for Cancer Classification using Support Vector
     Machines", 2002.
@@ -26,7 +26,7 @@ class RFE(Selector):
     k, task
         See ``Selector``.
     step : int or float, default=1
-        How many columns each round removes; below 1, what share of those that are left.
+        How many features each round removes; below 1, what share of those that are left.
     estimator : estimator or None, default=None
         A model with ``coef_``, whose squares are summed over classes, or with ``feature_importances_``.
         None is a linear SVM with C = 1, or ridge regression.
@@ -34,7 +34,7 @@ class RFE(Selector):
     Notes
     -----
     Departures: the SVM is scikit-learn's ``LinearSVC``, which squares the hinge loss and sets each class
-    against the rest. Ridge regression is our choice for amounts.
+    against the rest. Ridge regression is our choice for a regression target.
     """
 
     _parameter_constraints = {
@@ -58,13 +58,13 @@ class RFE(Selector):
             left -= int(self.step) or max(1, int(self.step * left))
         return Ranking.by_position(order, X.shape[1])
 
-    def _model(self, n_rows: int, n_columns: int) -> Any:
+    def _model(self, n_samples: int, n_features: int) -> Any:
         if self.estimator is not None:
             return clone(self.estimator)
         if self.task_ == "regression":
             return Ridge()
-        # Up to two rows a column, any classes can be told apart, and the primal solver barely converges.
-        return LinearSVC(dual=n_rows <= 2 * n_columns, random_state=0)
+        # With up to two samples per feature the classes are separable, and the primal solver is slow.
+        return LinearSVC(dual=n_samples <= 2 * n_features, random_state=0)
 
 
 def _weights(model: Any) -> Array:

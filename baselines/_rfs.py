@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve
 
 from featsift.base import Array, Selector
-from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, StrOptions
 from featsift.ranking import Ranking
 from featsift.scaling import standardize
@@ -13,7 +13,7 @@ _RIDGE, _SMALLEST_NORM = 1e-6, 1e-16
 
 
 class RFS(Selector):
-    """Rank columns by their rows of W, where W minimises ||XW - Y||_2,1 + gamma ||W||_2,1.
+    """Rank features by their rows of W, where W minimises ||XW - Y||_2,1 + gamma ||W||_2,1.
 
     Source: Nie, Huang, Cai and Ding, "Efficient and Robust Feature Selection via Joint l2,1-Norms
     Minimization", 2010, with the start, ridge and stopping rule of scikit-feature.
@@ -37,7 +37,7 @@ class RFS(Selector):
 
     Notes
     -----
-    Departures: columns are standardised, and with more rows than columns each round solves an equivalent
+    Departures: features are standardised, and with more samples than features each round solves an equivalent
     system of the smaller size.
     """
 
@@ -68,34 +68,34 @@ class RFS(Selector):
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         require_memory(
-            24 * (min(X.shape) ** 2 + X.size), f"RFS on {len(X):,} x {X.shape[1]:,}", FEWER_COLUMNS
+            24 * (min(X.shape) ** 2 + X.size), f"RFS on {len(X):,} x {X.shape[1]:,}", FEWER_FEATURES
         )
         Y = np.where(y[:, None] == np.unique(y), 1.0, 0.0 if self.coding == "01" else -1.0)
         return Ranking.by_score(self._solve(standardize(X), Y))
 
     def _solve(self, X: Array, Y: Array) -> Array:
         """Return the row norms of W, by iteratively reweighted least squares."""
-        n_rows, n_columns = X.shape
-        by_column, by_row = np.ones(n_columns), np.ones(n_rows)
+        n_samples, n_features = X.shape
+        by_feature, by_sample = np.ones(n_features), np.ones(n_samples)
         self.objective_, self.n_iter_ = np.inf, 0
         while self.n_iter_ < self.max_iter:
             self.n_iter_ += 1
-            root = np.sqrt(by_column)
-            slack = (self.gamma**2 * by_row + _RIDGE)[:, None]
-            if n_columns < n_rows:
+            root = np.sqrt(by_feature)
+            slack = (self.gamma**2 * by_sample + _RIDGE)[:, None]
+            if n_features < n_samples:
                 weighted = X / np.sqrt(slack)
-                system = weighted.T @ weighted * np.outer(root, root) + np.eye(n_columns)
+                system = weighted.T @ weighted * np.outer(root, root) + np.eye(n_features)
                 W = root[:, None] * solve(system, root[:, None] * (X.T @ (Y / slack)), assume_a="pos")
                 residuals = Y - X @ W
                 Z = residuals / slack
             else:
                 weighted = X * root
                 Z = solve(weighted @ weighted.T + np.diag(slack[:, 0]), Y, assume_a="pos")
-                W = by_column[:, None] * (X.T @ Z)
+                W = by_feature[:, None] * (X.T @ Z)
                 residuals = Y - X @ W
             norms = np.linalg.norm(W, axis=1)
-            by_column = 2 * np.maximum(norms, _SMALLEST_NORM)
-            by_row = 2 * np.maximum(self.gamma * by_row * np.linalg.norm(Z, axis=1), _SMALLEST_NORM)
+            by_feature = 2 * np.maximum(norms, _SMALLEST_NORM)
+            by_sample = 2 * np.maximum(self.gamma * by_sample * np.linalg.norm(Z, axis=1), _SMALLEST_NORM)
 
             before = self.objective_
             self.objective_ = np.linalg.norm(residuals, axis=1).sum() + self.gamma * norms.sum()

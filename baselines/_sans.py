@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from featsift.base import Array, Selector
-from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.neural.networks import check_loss, draw_seed, network_target, torch_device, training
 from featsift.params import COUNT, POSITIVE, SEED, Interval, StrOptions
 from featsift.ranking import Ranking
@@ -19,7 +19,7 @@ _PATIENCE = 11
 
 
 class SANs(Selector):
-    """Rank columns by the attention that a network's first layer pays to each.
+    """Rank features by the attention that a network's first layer pays to each.
 
     Source: Škrlj, Džeroski, Lavrač and Petković, "Feature Importance Estimation with Self-Attention
     Networks", 2020, as their package has it. A head has a full matrix W, and passes on x * softmax(W x + b).
@@ -98,7 +98,7 @@ class SANs(Selector):
         torch_device(self.device)
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        require_memory(16 * self.heads * X.shape[1] ** 2, f"SANs on {X.shape[1]:,} columns", FEWER_COLUMNS)
+        require_memory(16 * self.heads * X.shape[1] ** 2, f"SANs on {X.shape[1]:,} features", FEWER_FEATURES)
         generator = torch.Generator().manual_seed(draw_seed(self.random_state))
         if self.importance == "global":
             scaled = to_unit_range(X, np.array([X.min(axis=0), X.max(axis=0)], dtype=np.float64))
@@ -115,19 +115,19 @@ class SANs(Selector):
             )
             return [((2 * each - 1) / n_inputs**0.5).to(self.device).requires_grad_() for each in drawn]
 
-        n_columns = X.shape[1]
-        heads = linear(n_columns, self.heads * n_columns)
-        hidden, output = linear(n_columns, self.width), linear(self.width, n_outputs)
+        n_features = X.shape[1]
+        heads = linear(n_features, self.heads * n_features)
+        hidden, output = linear(n_features, self.width), linear(self.width, n_outputs)
         optimizer = torch.optim.Adam([*heads, *hidden, *output], self.learning_rate, fused=True)
         lowest, stale = np.inf, 0
         with training():
             for _ in range(self.epochs):
                 total = 0.0
-                for rows in torch.randperm(len(X), generator=generator).split(self.batch_size):
-                    kept = torch.rand(len(rows), self.width, generator=generator) >= self.dropout
-                    sums = functional.linear(attend(table[rows], *heads), *hidden)
+                for samples in torch.randperm(len(X), generator=generator).split(self.batch_size):
+                    kept = torch.rand(len(samples), self.width, generator=generator) >= self.dropout
+                    sums = functional.linear(attend(table[samples], *heads), *hidden)
                     units = functional.selu(sums * kept.to(self.device) / (1 - self.dropout))
-                    loss = loss_of(functional.linear(units, *output), truth[rows].to(self.device))
+                    loss = loss_of(functional.linear(units, *output), truth[samples].to(self.device))
                     optimizer.zero_grad()
                     loss.backward()
                     optimizer.step()
@@ -143,18 +143,18 @@ class SANs(Selector):
         return Ranking.by_score(scores.cpu().numpy())
 
 
-def _logits(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """Rows x heads x columns. ``weight`` stacks the heads' matrices."""
-    return functional.linear(rows, weight, bias).unflatten(1, (-1, rows.shape[1]))
+def _logits(samples: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """Samples x heads x features. ``weight`` stacks the heads' matrices."""
+    return functional.linear(samples, weight, bias).unflatten(1, (-1, samples.shape[1]))
 
 
-def attend(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    return rows * _logits(rows, weight, bias).softmax(dim=2).mean(dim=1)
+def attend(samples: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return samples * _logits(samples, weight, bias).softmax(dim=2).mean(dim=1)
 
 
 def global_scores(weight: Tensor) -> Tensor:
     return weight.unflatten(0, (-1, weight.shape[1])).diagonal(dim1=1, dim2=2).softmax(dim=1).mean(dim=0)
 
 
-def instance_scores(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    return _logits(rows, weight, bias).mean(dim=1).softmax(dim=1).mean(dim=0)
+def instance_scores(samples: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return _logits(samples, weight, bias).mean(dim=1).softmax(dim=1).mean(dim=0)

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from featsift.base import Array, Readouts
 from featsift.baselines._copula import correlation_factor, uniform_batches
-from featsift.memory import FEWER_COLUMNS, require_memory
+from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.neural.activations import losses, sigmoid
 from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target
 from featsift.neural.optimizers import Adam
@@ -21,12 +21,12 @@ from featsift.threads import own_threads
 
 
 class SEFS(PretrainedSelector):
-    """Rank columns by the chance that their gates are open, with gates that are correlated like the data.
+    """Rank features by the chance that their gates are open, with gates that are correlated like the data.
 
     Source: Lee, Imrie and van der Schaar, "Self-Supervision Enhanced Feature Selection with Correlated
     Gates", 2022, as their code has it, with the values of its example. An encoder first learns to restore
-    masked rows and to tell the mask. Then the gates, the encoder's last layer and a linear predictor learn
-    from the labels.
+    masked samples and to detect the mask. Then the gates, the encoder's last layer and a linear predictor
+    learn from the labels.
 
     Parameters
     ----------
@@ -37,7 +37,7 @@ class SEFS(PretrainedSelector):
     code : int, default=10
         The width of the encoder's last layer.
     mask_weight : float, default=10
-        The weight of telling the mask, against restoring the values.
+        The weight of detecting the mask, against restoring the values.
     lam : float, default=1
         The weight of the penalty, which is the mean chance that a gate is open.
     pretrain_steps, steps : int, default=20000
@@ -53,9 +53,9 @@ class SEFS(PretrainedSelector):
     of the encoder. From the code, this departs as follows.
 
     - Both phases take the G-FS paper's fixed number of steps, with no early stopping.
-    - The correlations are those of all rows, shrunk by 1e-4 toward independence. Without that, duplicate
-      columns or fewer rows than columns have no Cholesky factor. Constant columns are left out, and rank
-      last.
+    - The correlations are those of all samples, shrunk by 1e-4 toward independence. Without that, duplicate
+      features or fewer samples than features have no Cholesky factor. Constant features are left out, and
+      rank last.
     - A regression target is standardised, except under ``budget=paper``.
     """
 
@@ -116,27 +116,35 @@ class SEFS(PretrainedSelector):
 
     @own_threads()
     def _pretrain(self, X: Array) -> Readouts:
-        require_memory(24 * X.shape[1] ** 2, f"SEFS on {X.shape[1]:,} columns", FEWER_COLUMNS)
+        require_memory(24 * X.shape[1] ** 2, f"SEFS on {X.shape[1]:,} features", FEWER_FEATURES)
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 1]), self.learning_rate
         factor, means, size = correlation_factor(X), X.mean(axis=0), min(self.batch_size, len(X))
         networks = [Perceptron([X.shape[1], *self.hidden, self.code], rng, rate)]
         networks += [Perceptron([self.code, *self.hidden, X.shape[1]], rng, rate) for _ in range(2)]
         for noise in islice(uniform_batches(factor, size, int(rng.integers(2**31))), self.pretrain_steps):
-            rows = X[rng.choice(len(X), size, replace=False)]
-            self._pretext_gradients(rows, np.where(noise < 0.5, rows, means), *networks)
+            samples = X[rng.choice(len(X), size, replace=False)]
+            self._pretext_gradients(samples, np.where(noise < 0.5, samples, means), *networks)
             for network in networks:
                 network.optimizer.step()
         check_loss(networks[0].values.sum(), rate)
         return {"encoder": networks[0].values, "factor": factor}
 
     def _pretext_gradients(
-        self, rows: Array, masked: Array, encoder: Perceptron, restorer: Perceptron, detector: Perceptron
+        self, samples: Array, masked: Array, encoder: Perceptron, restorer: Perceptron, detector: Perceptron
     ) -> None:
-        """Of a row's summed squared error plus ``mask_weight`` times its summed cross-entropy, on average."""
+        """Set the networks' gradients of the pretraining loss.
+
+        That is the mean of each sample's summed squared error plus ``mask_weight`` times its summed
+        cross-entropy.
+        """
         code = np.maximum(encoder.forward(masked), 0)
         restored, kept = sigmoid(restorer.forward(code)), sigmoid(detector.forward(code))
-        by_values = restorer.backward((restored - rows) * restored * (1 - restored) * (2 / len(rows)), code)
-        by_mask = detector.backward((kept - (masked == rows)) * float(self.mask_weight / len(rows)), code)
+        by_values = restorer.backward(
+            (restored - samples) * restored * (1 - restored) * (2 / len(samples)), code
+        )
+        by_mask = detector.backward(
+            (kept - (masked == samples)) * float(self.mask_weight / len(samples)), code
+        )
         by_code = by_values @ restorer.weights[0].T + by_mask @ detector.weights[0].T
         encoder.backward(by_code * (code > 0), masked)
 
@@ -152,8 +160,8 @@ class SEFS(PretrainedSelector):
         for noise in islice(
             uniform_batches(self.pretraining_["factor"], size, int(rng.integers(2**31))), self.steps
         ):
-            rows = rng.choice(len(X), size, replace=False)
-            gradient[:] = self._gate_gradient(X[rows], target[rows], noise, logits, network)
+            samples = rng.choice(len(X), size, replace=False)
+            gradient[:] = self._gate_gradient(X[samples], target[samples], noise, logits, network)
             gates.step()
             network.optimizer.step()
         check_loss(logits.sum(), rate)

@@ -5,7 +5,7 @@ from featsift.baselines._surrogate import SurrogateFilter
 
 
 class SemiJMI(SurrogateFilter, JMI):
-    """``JMI`` over all rows, the unlabelled ones being given one class.
+    """``JMI`` over all samples, the unlabelled ones being given one class.
 
     Source: Sechidis and Brown, 2018. ``SurrogateFilter`` describes the parameters and the departures.
     """

@@ -14,7 +14,7 @@ from featsift.ranking import Ranking
 
 
 class STG(StagedSelector):
-    """Rank columns by the mean mu of a noisy gate on each, trained with an MLP.
+    """Rank features by the mean mu of a noisy gate on each, trained with an MLP.
 
     Source: Yamada, Lindenbaum, Negahban and Kluger, "Feature Selection using Stochastic Gates", 2020, as
     their ``stg`` package has it. A gate is clip(mu + 0.5 + sigma * noise, 0, 1), drawn once a batch. The
@@ -46,7 +46,7 @@ class STG(StagedSelector):
     Notes
     -----
     From the paper, the package departs in averaging the penalty where the paper sums it. From the package,
-    this departs in reshuffling the rows every epoch, and in taking ``lam`` and ``learning_rate`` from the
+    this departs in reshuffling the samples every epoch, and in taking ``lam`` and ``learning_rate`` from the
     GradEnFS paper: the package's rate of 1e-5 barely moves a gate in 100 epochs.
     """
 
@@ -125,9 +125,9 @@ class STG(StagedSelector):
         means = []
         with training():
             for epoch in range(1, self.epochs + 1):
-                for rows in problem.shuffled(len(X)).split(self.batch_size):
+                for samples in problem.shuffled(len(X)).split(self.batch_size):
                     gates = (mu + 0.5 + self.sigma * noise()).clamp(0, 1)
-                    loss = problem.loss(mlp(layers, problem.X[rows] * gates), problem.y[rows])
+                    loss = problem.loss(mlp(layers, problem.X[samples] * gates), problem.y[samples])
                     optimizer.zero_grad()
                     (loss + self._penalty(mu)).backward()
                     optimizer.step()
@@ -138,5 +138,5 @@ class STG(StagedSelector):
 
     def _read(self, readouts: Readouts) -> Ranking:
         means = readouts["mu"][(self.at_epoch or 0) - 1]
-        self.gates_ = self._per_column((means + 0.5).clip(0, 1))
+        self.gates_ = self._per_feature((means + 0.5).clip(0, 1))
         return Ranking.by_score(means)

@@ -1,4 +1,4 @@
-"""What Semi-MIM and Semi-JMI share: equal-width bins, and one label for every unlabelled row."""
+"""What Semi-MIM and Semi-JMI share: equal-width bins, and one label for every unlabelled sample."""
 
 from numbers import Real
 
@@ -11,13 +11,13 @@ from featsift.params import Interval
 
 
 def switching_threshold(positives: int, negatives: int, unlabelled: int) -> float:
-    """The prior below which it is best to count unlabelled rows as negative."""
+    """The prior below which it is best to count unlabelled samples as negative."""
     positive, negative = (np.sqrt(float(count) * (count + unlabelled)) for count in (positives, negatives))
     return float(positive / (positive + negative))
 
 
 class SurrogateFilter(InformationFilter):
-    """Base class of the filters that give all unlabelled rows one class, then count over every row.
+    """Base class of the filters that give all unlabelled samples one class, then count over every sample.
 
     Source: Sechidis and Brown, "Simple strategies for semi-supervised feature selection", 2018.
 
@@ -26,14 +26,14 @@ class SurrogateFilter(InformationFilter):
     k, task
         See ``Selector``.
     bins : int or None, default=5
-        Columns with more values are cut into this many bins of equal width.
+        Features with more values are cut into this many bins of equal width.
     prior : float or None, default=None
         For two classes: the believed share of the one that sorts last. Below the switching threshold the
-        unlabelled rows get the other class. None is its share of the labelled rows.
+        unlabelled samples get the other class. None is its share of the labelled samples.
 
     Notes
     -----
-    Departures: the authors' code divides its default prior by all rows, where its documentation says the
+    Departures: the authors' code divides its default prior by all samples, where its documentation says the
     labelled ones; this follows the documentation. The method is for two classes. With more, each is set
     against the rest, and their criteria are added.
     """

@@ -8,7 +8,7 @@ from featsift.baselines._boosting import BoosterSelector, smallest_leaf
 
 
 class XGBoost(BoosterSelector):
-    """Rank columns by their importance in an XGBoost model.
+    """Rank features by their importance in an XGBoost model.
 
     Source: Chen and Guestrin, "XGBoost: A Scalable Tree Boosting System", 2016. ``BoosterSelector`` describes
     the parameters and the departures. The default importance is the library's, the mean gain of a split.
@@ -26,7 +26,7 @@ class XGBoost(BoosterSelector):
         super().__init__(k, importance, n_estimators, max_bin, task)
 
     def _boost(self, X: Array, y: Array, n_classes: int | None) -> tuple[Array, Array]:
-        # XGBoost bounds a leaf's summed curvature, to which a row adds about this much at first.
+        # XGBoost bounds a leaf's summed curvature, to which a sample adds about this much at first.
         curvature = 1 / (n_classes + 2) if n_classes else 1
         model = (XGBClassifier if n_classes else XGBRegressor)(
             n_estimators=self.n_estimators,

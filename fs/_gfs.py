@@ -26,40 +26,40 @@ _PREDICTED_CELLS = 1 << 18
 
 
 class GFS(AttentionSelector):
-    """Rebuild the table with a graph network trained on all rows, then learn attention on the labelled ones.
+    """Train a graph network to reconstruct all samples, then learn attention on the labelled ones.
 
     Source: Tan, Qiu and Gui, "Graph Representation Learning Enhanced Semi-supervised Feature Selection",
-    2024, as their code has it. Rows and columns are nodes, and cells are edges.
+    2024, as their code has it. Samples and features are nodes, and cells are edges.
 
     Parameters
     ----------
     k : int, default=10
-        How many columns to keep.
+        How many features to keep.
     encoder : {"g2sat", "egcn", "igrm"} or None, default="g2sat"
         None is the ablation without a graph: the attention reads the scaled table itself.
     depth : int, default=3
         The encoder's layers.
     pretrain_steps : int, default=20000
     batch_rows, batch_columns : int or None, default=64
-        How many random rows and columns make each step's graph. None takes all. A row's node starts with the
-        whole row in any case.
+        How many random samples and features make each step's graph. None takes all. A sample's node starts
+        with all of its features in any case.
     init : {"identity", "torch"}, default="identity"
-        "identity" starts each layer close to passing its nodes on, and centres the rows that the nodes start
-        with. "torch" is the authors' start, from which a short training learns little.
+        "identity" starts each layer close to passing its nodes on, and centres the nodes' first
+        states. "torch" is the authors' start, from which a short training learns little.
     pretrain_rate : float, default=0.007
         Adam's rate, or its peak.
     schedule : {"one_cycle", "constant"}, default="one_cycle"
     mask_rate : float, default=0.3
         The share of the training cells whose edges each step drops.
     leak : bool, default=True
-        Whether a row's node starts with the values of its hidden cells too, as in the authors' code. The
+        Whether a sample's node starts with the values of its hidden cells too, as in the authors' code. The
         network is then closer to an autoencoder than to an imputer. No label is involved either way.
     validate_every : int, default=100
         How often the held-out cells are scored. The best weights are kept.
     attention : {"batch", "row", "released"}, default="batch"
-        "row" is the ablation without batch attention: batches of one row, and the mean of the rows'
-        attention. "released" is that ablation in the authors' code, which sorts one random labelled row and
-        uses no label.
+        "row" is the ablation without batch attention: batches of one sample, and the mean of the samples'
+        attention. "released" is that ablation in the authors' code, which sorts one random labelled sample
+        and uses no label.
     steps : int, default=20000
     batch_size : int, default=128
     learning_rate : float, default=0.002
@@ -67,7 +67,7 @@ class GFS(AttentionSelector):
     head : sequence of int, default=(64,)
         The predictor's hidden widths. The paper's 4-layer head is (64, 64).
     scale_target : bool, default=True
-        Standardise an amount. The authors do not, which makes the ranking depend on its unit.
+        Standardise a regression target. The authors do not, which makes the ranking depend on its unit.
     engine : {"numba", "torch"}, default="numba"
         "torch" does the same training in torch-geometric and plain torch. It holds every edge's state at
         once.
@@ -87,21 +87,21 @@ class GFS(AttentionSelector):
 
     Notes
     -----
-    From the paper, the code departs as follows, and this follows the code. Columns are scaled to [0, 1]. A
+    From the paper, the code departs as follows, and this follows the code. Features are scaled to [0, 1]. A
     fixed 30% of cells is held out, and the squared error of all the others is the loss, dropped or not. Node
     states are normalised, and pass through an MLP. The attention reads the predictions of one pass with every
     edge.
 
     From the code, this departs as follows.
 
-    - Pretraining has another start, and takes its steps on mini-batches: of rows, as in the paper's Appendix
-      E, and of columns. The paper's settings are ``batch_rows=None, batch_columns=None, init="torch",
-      pretrain_rate=0.001, schedule="constant", validate_every=1``.
+    - Pretraining has another start, and takes its steps on mini-batches: of samples, as in the paper's
+      Appendix E, and of features. The paper's settings are ``batch_rows=None, batch_columns=None,
+      init="torch", pretrain_rate=0.001, schedule="constant", validate_every=1``.
     - EGCN's degrees in the last pass are scaled to the shape of the mini-batches. IGRM draws its graph anew
-      for each mini-batch of rows, and for the last pass. The code has no IGRM: this is our reading.
-    - The scores are the attention over all labelled rows, not that of the last batch.
+      for each mini-batch of samples, and for the last pass. The code has no IGRM: this is our reading.
+    - The scores are the attention over all labelled samples, not that of the last batch.
     - Two classes have two outputs. With the code's one, the loss is always 0.
-    - Constant columns are left out of the graph, and rank last.
+    - Constant features are left out of the graph, and rank last.
 
     Examples
     --------
@@ -212,37 +212,37 @@ class GFS(AttentionSelector):
         readouts = {name: each.cpu().numpy() for name, each in engine.network.state_dict().items()}
         readouts |= {"seed": np.array(seed), "validation_rmse": curve}
         # The last pass is kept, since most fits are on the very table that was pretrained on.
-        return readouts | {"table": _fingerprint(X)} | self._embed(self._restore(X, readouts), X)
+        return readouts | {"table": _digest(X)} | self._embed(self._restore(X, readouts), X)
 
-    def _check_memory(self, n_rows: int, n_columns: int) -> None:
-        rows, columns = (
-            min(self.batch_rows or n_rows, n_rows),
-            min(self.batch_columns or n_columns, n_columns),
+    def _check_memory(self, n_samples: int, n_features: int) -> None:
+        samples, features = (
+            min(self.batch_rows or n_samples, n_samples),
+            min(self.batch_columns or n_features, n_features),
         )
-        step = 500 * self.depth * rows * columns + 32 * rows**2 * (self.encoder == "igrm")
+        step = 500 * self.depth * samples * features
+        if self.encoder == "igrm":
+            step += 32 * samples**2
         if self.device == "cpu":
             require_memory(
-                step, f"A G-FS step on {rows:,} x {columns:,}", "Lower batch_rows or batch_columns."
+                step, f"A G-FS step on {samples:,} x {features:,}", "Lower batch_rows or batch_columns."
             )
         if self.device == "cpu" and self.engine == "torch":
-            what = f"The torch engine's pass over {n_rows:,} x {n_columns:,}"
-            require_memory(3500 * n_rows * n_columns, what, "Use engine='numba'.")
+            what = f"The torch engine's pass over {n_samples:,} x {n_features:,}"
+            require_memory(3500 * n_samples * n_features, what, "Use engine='numba'.")
 
-    def _rebuild(self, X: Array, rows: Array) -> Array:
+    def _reconstruct(self, X: Array, samples: Array) -> Array:
         if self.encoder is None:
-            return X[rows]
+            return X[samples]
         readouts = self.pretraining_
         engine = self._restore(X, readouts)
-        embeddings = (
-            readouts if np.array_equal(readouts["table"], _fingerprint(X)) else self._embed(engine, X)
-        )
-        of_rows, of_columns = (
+        embeddings = readouts if np.array_equal(readouts["table"], _digest(X)) else self._embed(engine, X)
+        of_samples, of_features = (
             torch.tensor(each, device=self.device)
-            for each in (embeddings["rows"][rows], embeddings["columns"])
+            for each in (embeddings["rows"][samples], embeddings["columns"])
         )
         with self._threads(), torch.no_grad():
-            blocks = of_rows.split(max(1, _PREDICTED_CELLS // X.shape[1]))
-            return torch.cat([engine.predict(block, of_columns) for block in blocks]).cpu().numpy()
+            blocks = of_samples.split(max(1, _PREDICTED_CELLS // X.shape[1]))
+            return torch.cat([engine.predict(block, of_features) for block in blocks]).cpu().numpy()
 
     def _attend(self, X: Array, y: Array) -> Ranking:
         if self.attention == "batch":
@@ -253,11 +253,11 @@ class GFS(AttentionSelector):
 
     def _embed(self, engine: Engine, X: Array) -> Readouts:
         with self._threads(), torch.no_grad():
-            rows, columns = engine.network.embed(engine.encode_table(X), len(X))
-        return {"rows": rows.cpu().numpy(), "columns": columns.cpu().numpy()}
+            samples, features = engine.network.embed(engine.encode_table(X), len(X))
+        return {"rows": samples.cpu().numpy(), "columns": features.cpu().numpy()}
 
-    def _engine(self, n_columns: int, seed: int) -> Engine:
-        network = Network(n_columns, str(self.encoder), self.depth, seed)
+    def _engine(self, n_features: int, seed: int) -> Engine:
+        network = Network(n_features, str(self.encoder), self.depth, seed)
         if self.engine == "numba":
             return FastEngine(network)
         from featsift.graph.geometric_engine import GeometricEngine  # late, since it takes seconds to import
@@ -275,5 +275,5 @@ class GFS(AttentionSelector):
         return own_threads() if self.engine == "numba" else nullcontext()
 
 
-def _fingerprint(X: Array) -> Array:
+def _digest(X: Array) -> Array:
     return np.frombuffer(hashlib.sha256(X.data).digest(), dtype=np.uint8)

@@ -11,7 +11,7 @@ from featsift.sparse.training import Snapshots
 
 
 class GradEnFS(SparseNetworkSelector):
-    """Rank columns by the input gradients of a sparse MLP, gathered while it trains.
+    """Rank features by the input gradients of a sparse MLP, gathered while it trains.
 
     Source: Liu, Atashgahi, Sokar, Pechenizkiy and Mocanu, "Supervised Feature Selection via Ensemble Gradient
     Information from Sparse Neural Networks", AISTATS 2024: Algorithm 1 and Eq. 3 to 6, with its defaults.
@@ -19,18 +19,18 @@ class GradEnFS(SparseNetworkSelector):
     Parameters
     ----------
     k : int, default=10
-        How many columns to keep.
+        How many features to keep.
     update : {"epoch", "batch"}, default="epoch"
-        How often links are dropped and regrown.
+        How often connections are dropped and regrown.
     beta : float, default=0.9
         How much of the importance survives each step (Eq. 4).
     hidden : sequence of int, default=(1000, 1000, 1000)
         Widths of the hidden layers.
     epsilon : float, default=10
-        A layer from p to q units has ``epsilon * (p + q)`` links (Eq. 5). One that this would fill is dense,
-        and is never rewired.
+        A layer from p to q units has ``epsilon * (p + q)`` connections (Eq. 5). One that this would fill is
+        dense, and is never rewired.
     alpha : float, default=0.3
-        The fraction of each layer's links that an update replaces.
+        The fraction of each layer's connections that an update replaces.
     epochs : int, default=100
     at_epoch : int or None, default=None
         Rank from the snapshot at the end of this epoch. In the harness, a sweep over it trains once.
@@ -39,20 +39,20 @@ class GradEnFS(SparseNetworkSelector):
     learning_rate : float, default=0.001
         Adam's rate.
     replay : int or None, default=None
-        How many past steps inform a new link; see the notes. None is 10 for the batch variant, and 0 for
-        the epoch variant, whose new links have a whole epoch to prove themselves.
+        How many past steps inform a new connection; see the notes. None is 10 for the batch variant, and 0
+        for the epoch variant, whose new connections have a whole epoch to prove themselves.
     engine : {"numba", "torch"}, default="numba"
-        "numba" stores live links only, and gives the same bits on every processor with fused multiply-add.
-        "torch" does the same training with dense masks.
+        "numba" stores live connections only, and gives the same bits on every processor with fused
+        multiply-add. "torch" does the same training with dense masks.
     device : str, default="cpu"
         Where the torch engine runs.
     released : bool, default=False
         Train as the authors' code does, on the torch engine: masks are applied only at updates, so the epoch
         variant is dense in between; softmax is applied twice; a short last batch weighs more in the
-        importance; and Adam tracks absent links.
+        importance; and Adam tracks absent connections.
     task : {"auto", "classification", "regression"}, default="auto"
     random_state : int, RandomState or None, default=None
-        Fixes the links, the weights, the batches and the regrowth.
+        Fixes the connections, the weights, the batches and the regrowth.
 
     Attributes
     ----------
@@ -66,12 +66,13 @@ class GradEnFS(SparseNetworkSelector):
     Departures from the paper:
 
     - Batch norm comes before the ReLU, as in the authors' code; the paper's text has it after.
-    - Each layer has exactly the number of links that Eq. 5 expects.
-    - An epoch's rows are spread evenly over its batches, so that no short batch decides the ranking.
-    - The paper does not say how a new link starts. Its code keeps Adam's moments for absent links too, which
-      costs as much as a dense network. Replay rebuilds them for the new links alone. The first moment comes
-      from the last ``replay`` batches. The second is the product of a running factor of the link's source
-      and one of its target, and no less than those batches imply. The weight starts one Adam step from 0.
+    - Each layer has exactly the number of connections that Eq. 5 expects.
+    - An epoch's samples are spread evenly over its batches, so that no short batch decides the ranking.
+    - The paper does not say how a new connection starts. Its code keeps Adam's moments for absent connections
+      too, which costs as much as a dense network. Replay estimates them for the new connections alone. The
+      first moment comes from the last ``replay`` batches. The second is the product of a running factor of
+      the connection's source and one of its target, and no less than those batches imply. The weight starts
+      one Adam step from 0.
     - With ``beta > 1`` the scores are divided by ``beta ** (steps - 1)``, which would otherwise overflow.
     - Regression, by squared error on the standardised target, is our addition.
 

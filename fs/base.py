@@ -1,4 +1,4 @@
-"""The base classes. They own validation, labels, constant columns and K; a method only ranks."""
+"""The base classes. They own validation, labels, constant features and K; a method only ranks."""
 
 import warnings
 from abc import abstractmethod
@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from featsift.library_internals import validate_params
 from featsift.params import COUNT, StrOptions
 from featsift.ranking import Ranking
-from featsift.target import FEWEST_ROWS_PER_CLASS, MOST_CLASSES, Task, read_target
+from featsift.target import FEWEST_SAMPLES_PER_CLASS, MOST_CLASSES, Task, read_target
 
 Array = NDArray[Any]
 Readouts = dict[str, Array]
@@ -30,9 +30,9 @@ Learning = Literal["supervised", "semi-supervised", "unsupervised"]
 class SelectorTags(Tags):
     """scikit-learn's tags, plus what the harness asks of a selector.
 
-    ``yields`` is ``"order"`` when one fit orders every column whatever ``k`` is, ``"prefix"`` when a fit
+    ``yields`` is ``"order"`` when one fit orders every feature whatever ``k`` is, ``"prefix"`` when a fit
     with a larger ``k`` extends the order of a smaller one, ``"subset"`` when each ``k`` needs a fit of its
-    own, and ``"all"`` when ``k`` plays no part. Unless ``learning`` is ``"supervised"``, unlabelled rows
+    own, and ``"all"`` when ``k`` plays no part. Unless ``learning`` is ``"supervised"``, unlabelled samples
     count. A ``portable`` selector gives the same ranking on every processor with fused multiply-add.
     """
 
@@ -48,24 +48,24 @@ class Selector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     k : int, default=10
-        How many columns to keep. With fewer columns than that, all are kept, with a warning.
+        How many features to keep. With fewer features than that, all are kept, with a warning.
     task : {"auto", "classification", "regression"}, default="auto"
         Under "auto", text and booleans are classes and fractions are regression. Whole numbers are classes
-        when they have at most 50 values, and three rows to a value on average.
+        when they have at most 50 values, and three samples to a value on average.
 
     Attributes
     ----------
     order_ : ndarray of int
-        Distinct column indices, best first; at least ``k`` of them. Constant columns come last.
+        Distinct feature indices, best first; at least ``k`` of them. Constant features come last.
     scores_ : ndarray of shape (n_features_in_,)
-        One finite score per column. Higher is better, in agreement with ``order_``.
+        One finite score per feature. Higher is better, in agreement with ``order_``.
     task_ : str or None
         The task that was solved; None if an unsupervised selector was given no ``y``.
     k_ : int
-        How many columns are kept.
+        How many features are kept.
     """
 
-    #: Raise this when a method's results change: its runs in the committed record then fall due.
+    #: Raise this when a method's results change: its recorded runs must then be computed again.
     revision: ClassVar[int] = 1
     _tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     _yields: ClassVar[Yield] = "order"
@@ -85,11 +85,12 @@ class Selector(SelectorMixin, BaseEstimator):
 
     @abstractmethod
     def _rank(self, X: Array, y: Array) -> Ranking:
-        """Rank at least ``min(self.k, X.shape[1])`` columns, without writing to the arguments.
+        """Rank at least ``min(self.k, X.shape[1])`` features, without writing to the arguments.
 
-        ``X`` is finite, unscaled, float32 or float64, and has no constant column. ``y`` holds class codes
-        from 0, or unscaled floats, as ``self.task_`` says. A supervised selector gets only the labelled rows
-        of ``X``. Any other gets them all, and ``self._labelled`` marks the ones that ``y`` belongs to.
+        ``X`` is finite, unscaled, float32 or float64, and has no constant feature. ``y`` holds class codes
+        from 0, or unscaled floats, as ``self.task_`` says. A supervised selector gets only the labelled
+        samples of ``X``. Any other gets them all, and ``self._labelled`` marks the ones that ``y`` belongs
+        to.
         """
 
     def check_params(self) -> None:
@@ -97,26 +98,28 @@ class Selector(SelectorMixin, BaseEstimator):
         validate_params(self)
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Rank the columns of ``X``. Rows match by position; a NaN or None in ``y`` is an unlabelled row."""
+        """Rank the features of ``X``. Samples match by position. NaN or None in ``y`` is a missing label."""
         return self._fit(*self._prepare(X, y), self._rank)
 
     def _fit(self, table: Array, target: Array, rank: Callable[[Array, Array], Ranking]) -> Self:
-        name, n_columns = type(self).__name__, self.n_features_in_
-        k = n_columns if self.__sklearn_tags__().yields == "all" else self.k
-        if k > n_columns:
-            warnings.warn(f"k={k} exceeds the {n_columns} columns of X; all are kept.", stacklevel=3)
+        name, n_features = type(self).__name__, self.n_features_in_
+        k = n_features if self.__sklearn_tags__().yields == "all" else self.k
+        if k > n_features:
+            warnings.warn(f"k={k} exceeds the {n_features} features of X; all are kept.", stacklevel=3)
 
         ranking = rank(table, target)
         if not np.isfinite(ranking.scores).all():
-            raise FloatingPointError(f"{name} gave scores that are not finite, so it has no order to offer.")
+            raise FloatingPointError(
+                f"{name} gave scores that are not finite, so it cannot order the features."
+            )
         if len(ranking.scores) > 1 and np.ptp(ranking.scores) == 0:
-            warnings.warn(f"{name} gave every column the same score; the order means nothing.", stacklevel=3)
+            warnings.warn(f"{name} gave every feature the same score; the order means nothing.", stacklevel=3)
 
-        self.scores_ = self._per_column(ranking.scores, fill=min(0.0, ranking.scores.min()))
+        self.scores_ = self._per_feature(ranking.scores, fill=min(0.0, ranking.scores.min()))
         self.order_ = np.flatnonzero(self._varies)[ranking.order]
         if len(self.order_) == table.shape[1]:
             self.order_ = np.concatenate([self.order_, np.flatnonzero(~self._varies)])
-        self.k_ = min(k, n_columns)
+        self.k_ = min(k, n_features)
         return self
 
     def _prepare(self, X: ArrayLike, y: Any) -> tuple[Array, Array]:
@@ -128,12 +131,13 @@ class Selector(SelectorMixin, BaseEstimator):
         varies = table.min(axis=0) < table.max(axis=0)
         self._varies = varies.toarray().ravel() if sparse.issparse(varies) else varies
         if not self._varies.any():
-            where = " on the labelled rows" * (self.__sklearn_tags__().learning == "supervised")
-            raise ValueError(f"Every column of X is constant{where}: there is nothing to rank.")
+            supervised = self.__sklearn_tags__().learning == "supervised"
+            where = " on the labelled samples" if supervised else ""
+            raise ValueError(f"Every feature of X is constant{where}: there is nothing to rank.")
         return table if self._varies.all() else table[:, self._varies]
 
     def _validate(self, X: ArrayLike, y: Any) -> tuple[Array, Array]:
-        """Return the rows that this selector learns from, and the labels that there are."""
+        """Return the samples that this selector learns from, and the labels that there are."""
         self.check_params()
         name, tags = type(self).__name__, self.__sklearn_tags__()
         if y is None and tags.target_tags.required:
@@ -145,12 +149,12 @@ class Selector(SelectorMixin, BaseEstimator):
             return table, np.empty(0)
         target = read_target(y, self.task)  # type: ignore[arg-type]
         if len(target.labelled) != table.shape[0]:
-            raise ValueError(f"X has {table.shape[0]} rows but y has {len(target.labelled)}.")
+            raise ValueError(f"X has {table.shape[0]} samples but y has {len(target.labelled)}.")
         tasks = tags.tasks
         if target.task not in tasks:
             hint = (
                 f" Numbers count as classes when they are whole, with at most {MOST_CLASSES} values and"
-                f" {FEWEST_ROWS_PER_CLASS} rows to a value; pass task={tasks[0]!r} to overrule that."
+                f" {FEWEST_SAMPLES_PER_CLASS} samples to a value; pass task={tasks[0]!r} to overrule that."
             )
             raise ValueError(
                 f"{name} supports only {tasks[0]}, and y is a {target.task} target."
@@ -165,7 +169,7 @@ class Selector(SelectorMixin, BaseEstimator):
         return table, target.values
 
     def _read_table(self, X: ArrayLike) -> Array:
-        formats = self._takes_sparse and "csc"
+        formats = "csc" if self._takes_sparse else False
         table = validate_data(
             self, X, accept_sparse=formats, dtype=[np.float64, np.float32], ensure_min_samples=2
         )
@@ -175,8 +179,8 @@ class Selector(SelectorMixin, BaseEstimator):
             table.eliminate_zeros()
         return table
 
-    def _per_column(self, values: Array, fill: float = 0.0) -> Array:
-        """Spread one value for each column that ``_rank`` saw over all the columns of the caller's table."""
+    def _per_feature(self, values: Array, fill: float = 0.0) -> Array:
+        """Turn one value for each feature that ``_rank`` saw into one for each of the caller's features."""
         spread = np.full(len(self._varies), fill)
         spread[self._varies] = values
         return spread
@@ -209,14 +213,14 @@ class StagedSelector(Selector):
 
     @abstractmethod
     def training_spec(self) -> dict[str, Any]:
-        """Everything but the data that settles the read-outs, as JSON values."""
+        """Every setting that the read-outs depend on, as JSON values."""
 
     @abstractmethod
     def _train(self, X: Array, y: Array) -> Readouts:
         """Train on arguments like those of ``_rank``."""
 
     def _read(self, readouts: Readouts) -> Ranking:
-        """Rank the columns that ``_train`` saw."""
+        """Rank the features that ``_train`` saw."""
         raise NotImplementedError
 
     def _finish(self, X: Array, y: Array, readouts: Readouts) -> Ranking:

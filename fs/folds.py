@@ -1,4 +1,4 @@
-"""Folds for tables of any shape: rare classes, groups of unequal size, or only a few rows."""
+"""Folds for tables of any shape: rare classes, groups of unequal size, or only a few samples."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from featsift.base import Array
 
 
 def assign_folds(y: Array, classify: bool, groups: Array | None, count: int, seed: int) -> Array:
-    """A fold for each row, with a group in one fold, and each class as evenly spread as that allows.
+    """A fold for each sample, with a group in one fold, and each class as evenly spread as that allows.
 
     The largest groups are placed first, each in the fold that has least of its classes.
     """

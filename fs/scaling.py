@@ -11,10 +11,10 @@ _BLOCK_CELLS = 1 << 16
 
 
 def standardize(values: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    """Return a C-ordered copy whose columns have mean 0 and variance 1. No column may be constant.
+    """Return a C-ordered copy whose features have mean 0 and variance 1. No feature may be constant.
 
     The arithmetic is in float64 whatever ``dtype`` is, so that a large offset costs no precision, and in
-    blocks of columns, so that a wide table is not held several times over. A vector counts as one column.
+    blocks of features, so that a wide table is not held several times over. A vector counts as one feature.
     """
     table = values.reshape(len(values), -1)
     result = np.empty(table.shape, dtype=dtype)
@@ -28,9 +28,9 @@ def standardize(values: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[
 
 
 def standardize_sparse(table: Any, dtype: DTypeLike = np.float64) -> Any:
-    """Return a CSR copy of a CSC table, whose columns have variance 1. No column may be constant.
+    """Return a CSR copy of a CSC table, whose features have variance 1. No feature may be constant.
 
-    Only a column that is mostly nonzero is centred. The others keep their zeros, and a mean of at most 1.
+    Only a feature that is mostly nonzero is centred. The others keep their zeros, and a mean of at most 1.
     """
     table = table.astype(np.float64)
     crowded = 2 * np.diff(table.indptr) > table.shape[0]
@@ -44,7 +44,7 @@ def standardize_sparse(table: Any, dtype: DTypeLike = np.float64) -> Any:
 
 
 def to_unit_range(table: NDArray[Any], bounds: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Map each column's two ``bounds`` to 0 and 1, and leave out the columns whose bounds are equal."""
+    """Map each feature's two ``bounds`` to 0 and 1, and leave out the features whose bounds are equal."""
     varies = bounds[0] < bounds[1]
     low, high = bounds[:, varies]
     result = np.empty((len(table), len(low)), dtype=np.float32)

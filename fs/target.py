@@ -1,4 +1,4 @@
-"""Reading a target: which rows are labelled, and whether the labels are classes or amounts."""
+"""Reading a target: which samples are labelled, and whether the task is classification or regression."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,12 +13,12 @@ from sklearn.utils.validation import column_or_1d
 Task = Literal["classification", "regression"]
 
 MOST_CLASSES = 50
-FEWEST_ROWS_PER_CLASS = 3
+FEWEST_SAMPLES_PER_CLASS = 3
 
 
 @dataclass(frozen=True)
 class Target:
-    """``values`` holds class codes from 0, or floats, for the rows that ``labelled`` marks."""
+    """``values`` holds class codes from 0, or floats, for the samples that ``labelled`` marks."""
 
     task: Task
     values: NDArray[Any]
@@ -28,11 +28,11 @@ class Target:
 def read_target(y: Any, task: Task | Literal["auto"]) -> Target:
     """Split off the missing labels, settle the task and encode the rest."""
     # As objects, so that a NaN in a list of text does not become the class "nan".
-    column = column_or_1d(np.asarray(y, dtype=object), warn=True)
-    labelled = ~pd.isna(column)
-    labels = column[labelled]
+    vector = column_or_1d(np.asarray(y, dtype=object), warn=True)
+    labelled = ~pd.isna(vector)
+    labels = vector[labelled]
     if not len(labels):
-        raise ValueError("y has no labelled row: every label is missing (NaN or None).")
+        raise ValueError("y has no labelled sample: every label is missing (NaN or None).")
 
     words = [label for label in labels if not isinstance(label, Real | Decimal | np.bool_)]
     if words:
@@ -42,24 +42,24 @@ def read_target(y: Any, task: Task | Literal["auto"]) -> Target:
             raise ValueError(f"y mixes numbers with text such as {words[0]!r}. Use one or the other.")
         task = "classification"
     else:
-        amounts = labels.astype(np.float64)
-        if not np.isfinite(amounts).all():
+        numbers = labels.astype(np.float64)
+        if not np.isfinite(numbers).all():
             raise ValueError("y contains infinity. Use NaN or None for a missing label.")
         if task == "auto":
             booleans = all(isinstance(label, bool | np.bool_) for label in labels)
-            task = "classification" if booleans or _look_like_classes(amounts) else "regression"
+            task = "classification" if booleans or _look_like_classes(numbers) else "regression"
 
     codes, distinct = pd.factorize(labels, sort=True)
     if len(distinct) < 2:
         what = "1 class" if task == "classification" else "1 value"
-        raise ValueError(f"y has only {what} ({distinct[0]!r}), so no column can predict it.")
-    return Target(task, codes if task == "classification" else amounts, labelled)
+        raise ValueError(f"y has only {what} ({distinct[0]!r}), so no feature can predict it.")
+    return Target(task, codes if task == "classification" else numbers, labelled)
 
 
-def _look_like_classes(amounts: NDArray[np.float64]) -> bool:
-    distinct = np.unique(amounts)
+def _look_like_classes(numbers: NDArray[np.float64]) -> bool:
+    distinct = np.unique(numbers)
     return bool(
         (distinct == np.round(distinct)).all()
         and len(distinct) <= MOST_CLASSES
-        and len(amounts) >= FEWEST_ROWS_PER_CLASS * len(distinct)
+        and len(numbers) >= FEWEST_SAMPLES_PER_CLASS * len(distinct)
     )

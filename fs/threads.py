@@ -1,4 +1,4 @@
-"""Spreading a fit's compiled loops over threads. Work is cut so that their number never changes a result."""
+"""Spreading a fit's compiled loops over threads. The number of threads never changes a result."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +31,7 @@ def grant(threads: int) -> Iterator[None]:
 def own_threads() -> Iterator[None]:
     """Hold libraries to one thread, and give ``spread`` as many as scikit-learn would use.
 
-    That is one a core, unless ``OMP_NUM_THREADS`` or threadpoolctl says less, as in joblib's workers.
+    That is one for each core, unless ``OMP_NUM_THREADS`` or threadpoolctl says less, as in joblib's workers.
     """
     threads = _granted.get() or openmp_thread_count()
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
@@ -43,13 +43,16 @@ def own_threads() -> Iterator[None]:
 
 
 def spread(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
-    """``work`` on each part, side by side under ``own_threads``."""
+    """Call ``work`` on each part. Under ``own_threads`` the calls run in parallel."""
     team = _team.get()
     return list((team.map if team and len(parts) > 1 else map)(work, parts))
 
 
 def cut(count: int, cost: float, least: float) -> list[slice]:
-    """Equal spans of ``count`` items that together cost ``cost``: a power of two, each worth ``least``."""
+    """Split ``count`` items, of total cost ``cost``, into equal spans that each cost at least ``least``.
+
+    The number of spans is a power of two, and does not depend on the number of threads.
+    """
     parts = 1
     while parts < 64 and 2 * parts <= min(count, cost / least):
         parts *= 2

@@ -31,7 +31,7 @@ REFERENCES = {"random", "all_features"}
 BLIND = REFERENCES | {"frufs", "aefs", "gfs_no_batch_released"}
 # The attention of single samples is too noisy for short fits on 200 samples, so it is tested at its defaults.
 QUICK_TO_LEARN = sorted(METHODS.keys() - BLIND - {"gfs_no_batch"})
-# A-SFS needs longer to keep every independent column.
+# A-SFS needs longer to keep every independent feature.
 MORE = {"asfs": {"pretrain_steps": 1500, "pretrain_rate": 0.003}}
 SMALL = {"hidden": (16,), "epsilon": 3, "epochs": 3, "multiplier": 3, "dense_epochs": 5, "stage_epochs": 2}
 ENOUGH = {"epochs": 60, "learning_rate": 0.01, "multiplier": 1.3, "dense_epochs": 60, "stage_epochs": 10}
@@ -67,7 +67,7 @@ def small(name, k=3, **more):
 
 @pytest.fixture
 def data():
-    """Columns 2 and 7 tell the class."""
+    """Features 2 and 7 tell the class."""
     X = np.random.default_rng(0).standard_normal((200, 9))
     return X, np.where(X[:, 2] + X[:, 7] > 0, 1, -1)
 
@@ -84,8 +84,8 @@ def test_the_shared_contract(name, check):
     check(shrunk(name))
 
 
-def test_a_k_above_the_width_keeps_every_column_with_a_warning(data):
-    with pytest.warns(UserWarning, match="k=20 exceeds the 9 columns"):
+def test_a_k_above_the_width_keeps_every_feature_with_a_warning(data):
+    with pytest.warns(UserWarning, match="k=20 exceeds the 9 features"):
         assert small("fisher", k=20).fit(*data).get_support().all()
 
 
@@ -143,7 +143,7 @@ def test_regression_works_or_is_refused(name, data):
 @pytest.mark.parametrize(
     "name", [n for n, m in METHODS.items() if "random_state" not in m.defaults and n not in REFERENCES]
 )
-def test_deterministic_methods_ignore_column_order(name, data):
+def test_deterministic_methods_ignore_feature_order(name, data):
     X, _ = data
     y = X[:, 2] + X[:, 7] + X[:, 4] / 2 > 0
     shuffle = np.random.default_rng(0).permutation(9)

@@ -23,7 +23,7 @@ each_selector = pytest.mark.parametrize("selector", SELECTORS, ids=lambda each: 
 
 @pytest.fixture
 def data():
-    """Rare and common columns of both signs; two constants, a date, and one only on unlabelled rows."""
+    """Rare and common features of both signs; two constants, a date, and one only on unlabelled samples."""
     rng = np.random.default_rng(0)
     X = rng.standard_normal((130, 30)) * (rng.random((130, 30)) < np.geomspace(0.03, 1, 30))
     X[:, 3], X[:, 4], X[:, 5], X[:, 6] = 0, 7, 1.7e9 + rng.integers(60, size=130), np.arange(130) >= 125
@@ -42,10 +42,10 @@ def test_sparse_equals_dense(selector, kind, data, monkeypatch):
 
 
 def test_repeated_entries_add_up_stored_zeros_are_zeros_and_the_input_is_untouched():
-    rows, values = np.array([2, 0, 0, 1, 3, 3, 1]), np.array([1.0, 2, -1, 0, 5, -5, 4])
-    X, y = sparse.csc_matrix((values.copy(), rows.copy(), [0, 4, 6, 7]), shape=(4, 3)), [0, 1, 0, 1]
+    samples, values = np.array([2, 0, 0, 1, 3, 3, 1]), np.array([1.0, 2, -1, 0, 5, -5, 4])
+    X, y = sparse.csc_matrix((values.copy(), samples.copy(), [0, 4, 6, 7]), shape=(4, 3)), [0, 1, 0, 1]
     selector = MIM(k=1, task="classification").fit(X, y)
-    assert (X.data.tolist(), X.indices.tolist()) == (values.tolist(), rows.tolist())
+    assert (X.data.tolist(), X.indices.tolist()) == (values.tolist(), samples.tolist())
     np.testing.assert_allclose(selector.scores_, [1, 0, 0.311278], atol=1e-6)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.entries import Entry
-from featsift.sparse.rules import count_links
+from featsift.sparse.rules import count_connections
 
 _METRICS = {
     "accuracy": ("accuracy in percent", "Accuracy (%)"),
@@ -88,7 +88,7 @@ def count_weights(run: Run, dense: bool = False) -> int:
         raise UsageError(f"Method {run.method.name} has no hidden layers whose weights could be counted.")
     layers = pairwise([run.dataset.shape[1], *params["hidden"], run.dataset.classes or 1])
     epsilon = float("inf") if dense else params.get("epsilon", float("inf"))
-    return sum(count_links(inputs, outputs, epsilon) for inputs, outputs in layers)
+    return sum(count_connections(inputs, outputs, epsilon) for inputs, outputs in layers)
 
 
 def _size(name: str, label: str, read: Callable[[Run], float]) -> Measure:

@@ -1,8 +1,8 @@
 """Batch attention with hand-written gradients.
 
-Two savings leave the result as it is. The mean over a batch moves in front of the attention's second layer,
-which is then a product with one vector. The attention scales the predictor's first weights, not the rows, so
-no gradient of the rows is needed.
+Two shortcuts save work without changing the result. The mean over a batch moves in front of the attention's
+second layer, which is then a product with one vector. The attention scales the predictor's first weights, not
+the samples, so no gradient of the samples is needed.
 """
 
 from collections.abc import Sequence
@@ -17,25 +17,25 @@ from featsift.neural.activations import TANH, activate, losses, pass_back, softm
 from featsift.neural.perceptron import Perceptron
 from featsift.threads import cut, spread
 
-_COLUMNS_A_THREAD = 1024
+_FEATURES_PER_THREAD = 1024
 
 
 class FastEngine:
-    """``attention`` maps a row to logits through one tanh layer. ``predictor`` reads the weighted row."""
+    """``attention`` maps a sample to logits through one tanh layer. ``predictor`` reads weighted samples."""
 
     def __init__(
         self,
-        n_columns: int,
+        n_features: int,
         width: int,
         head: Sequence[int],
         n_outputs: int,
         rng: np.random.Generator,
         rate: float,
     ) -> None:
-        self.attention = Perceptron([n_columns, width, n_columns], rng, rate)
-        self.predictor = Perceptron([n_columns, *head, n_outputs], rng, rate)
+        self.attention = Perceptron([n_features, width, n_features], rng, rate)
+        self.predictor = Perceptron([n_features, *head, n_outputs], rng, rate)
         self._scaled = np.empty_like(self.predictor.weights[0])
-        self._spans = cut(n_columns, n_columns, _COLUMNS_A_THREAD)
+        self._spans = cut(n_features, n_features, _FEATURES_PER_THREAD)
 
     def logits(self, X: Array) -> Array:
         return self._units(X) @ self.attention.weights[1] + self.attention.biases[1]
@@ -72,48 +72,48 @@ class FastEngine:
 
 
 @reordered
-def _mean(rows: Array) -> Array:
-    total = np.zeros(rows.shape[1], np.float32)
-    for row in range(len(rows)):
+def _mean(samples: Array) -> Array:
+    total = np.zeros(samples.shape[1], np.float32)
+    for sample in range(len(samples)):
         for at in range(len(total)):
-            total[at] += rows[row, at]
-    return total / np.float32(len(rows))
+            total[at] += samples[sample, at]
+    return total / np.float32(len(samples))
 
 
 @reordered
 def _scale_rows(weights: Array, alpha: Array, scaled: Array) -> None:
-    for row in range(len(weights)):
-        factor = alpha[row]
+    for feature in range(len(weights)):
+        factor = alpha[feature]
         for at in range(weights.shape[1]):
-            scaled[row, at] = factor * weights[row, at]
+            scaled[feature, at] = factor * weights[feature, at]
 
 
 @reordered
 def _attend_back(weights: Array, alpha: Array, gradient: Array, by_logits: Array) -> None:
     """Turn the scaled weights' ``gradient`` into that of the weights, and give that of alpha's logits."""
     mean = np.float32(0)
-    for row in range(len(weights)):
-        by_alpha, factor = np.float32(0), alpha[row]
+    for feature in range(len(weights)):
+        by_alpha, factor = np.float32(0), alpha[feature]
         for at in range(weights.shape[1]):
-            by_alpha += gradient[row, at] * weights[row, at]
-            gradient[row, at] *= factor
-        by_logits[row] = by_alpha
+            by_alpha += gradient[feature, at] * weights[feature, at]
+            gradient[feature, at] *= factor
+        by_logits[feature] = by_alpha
         mean += factor * by_alpha
-    for row in range(len(weights)):
-        by_logits[row] = alpha[row] * (by_logits[row] - mean)
+    for feature in range(len(weights)):
+        by_logits[feature] = alpha[feature] * (by_logits[feature] - mean)
 
 
 @reordered
-def _pool_back(pooled: Array, weights: Array, by_logits: Array, n_rows: int, by_weights: Array) -> Array:
-    """Give the gradient of the second layer's weights, and return that of each row's units."""
-    by_units = np.empty((n_rows, len(pooled)), np.float32)
+def _pool_back(pooled: Array, weights: Array, by_logits: Array, n_samples: int, by_weights: Array) -> Array:
+    """Give the gradient of the second layer's weights, and return that of each sample's units."""
+    by_units = np.empty((n_samples, len(pooled)), np.float32)
     for unit in range(len(pooled)):
         total, factor = np.float32(0), pooled[unit]
         for at in range(len(by_logits)):
             total += weights[unit, at] * by_logits[at]
             by_weights[unit, at] = factor * by_logits[at]
-        by_units[0, unit] = total / n_rows
-    for row in range(1, n_rows):
+        by_units[0, unit] = total / n_samples
+    for sample in range(1, n_samples):
         for unit in range(len(pooled)):
-            by_units[row, unit] = by_units[0, unit]
+            by_units[sample, unit] = by_units[0, unit]
     return by_units

@@ -1,4 +1,4 @@
-"""The base class of the selectors that rebuild a table, then learn batch attention on it."""
+"""The base class of the selectors that reconstruct a table, then learn batch attention on it."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _ATTENTION_WIDTH = 64
 
 
 class AttentionSelector(PretrainedSelector):
-    """A subclass pretrains and writes ``_rebuild``. ``GFS`` describes the parameters."""
+    """A subclass pretrains and writes ``_reconstruct``. ``GFS`` describes the parameters."""
 
     _parameter_constraints = {
         **PretrainedSelector._parameter_constraints,
@@ -47,8 +47,8 @@ class AttentionSelector(PretrainedSelector):
     random_state: Any
 
     @abstractmethod
-    def _rebuild(self, X: Array, rows: Array) -> Array:
-        """The pretrained network's version of ``X[rows]``."""
+    def _reconstruct(self, X: Array, samples: Array) -> Array:
+        """The pretrained network's version of ``X[samples]``."""
 
     def check_params(self) -> None:
         super().check_params()
@@ -56,7 +56,7 @@ class AttentionSelector(PretrainedSelector):
         torch_device(self.device)
 
     def reconstruct(self, X: ArrayLike) -> Array:
-        """The table as the pretrained network rebuilds it, in the units of ``X``.
+        """The table as the pretrained network reconstructs it, in the units of ``X``.
 
         For the table that was fitted, these are the values that the attention learnt from, before scaling.
         """
@@ -64,12 +64,12 @@ class AttentionSelector(PretrainedSelector):
         table = validate_data(self, X, dtype=[np.float64, np.float32], reset=False, copy=True)
         bounds = self.pretraining_["bounds"]
         low, high = bounds[:, self._varies]
-        rebuilt = self._rebuild(to_unit_range(table, bounds), np.arange(len(table)))
-        table[:, self._varies] = low + rebuilt * (high - low)
+        reconstructed = self._reconstruct(to_unit_range(table, bounds), np.arange(len(table)))
+        table[:, self._varies] = low + reconstructed * (high - low)
         return table
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        return self._attend(self._rebuild(X, np.flatnonzero(self._labelled)), y)
+        return self._attend(self._reconstruct(X, np.flatnonzero(self._labelled)), y)
 
     def _attend(self, X: Array, y: Array) -> Ranking:
         logits = self._learn_logits(X, y, self.batch_size).mean(axis=0)
@@ -77,14 +77,14 @@ class AttentionSelector(PretrainedSelector):
 
     @own_threads()
     def _learn_logits(self, X: Array, y: Array, batch_size: int) -> Array:
-        """Train the attention with its predictor, and return its logits for each row."""
+        """Train the attention with its predictor, and return its logits for each sample."""
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
         target, n_outputs = network_target(y, self.task_, self.scale_target)
         fast = FastEngine(X.shape[1], _ATTENTION_WIDTH, self.head, n_outputs, rng, rate)
         engine = TorchEngine(fast, rate, self.device) if self.engine == "torch" else fast
         self.loss_curve_ = np.empty(self.steps)
         for step in range(self.steps):
-            rows = rng.choice(len(X), batch_size, replace=False) if len(X) > batch_size else slice(None)
-            self.loss_curve_[step] = loss = engine.step(X[rows], target[rows])
+            samples = rng.choice(len(X), batch_size, replace=False) if len(X) > batch_size else slice(None)
+            self.loss_curve_[step] = loss = engine.step(X[samples], target[samples])
             check_loss(loss, rate)
         return engine.logits(X).astype(np.float64)

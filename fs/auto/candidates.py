@@ -1,4 +1,4 @@
-"""The racers. Each orders all the columns of a sample, best first."""
+"""AutoSelector's candidate rankings. Each orders all the features of a subsample, best first."""
 
 from collections.abc import Callable
 
@@ -8,21 +8,24 @@ from scipy.linalg import lapack
 from scipy.special import softmax
 from sklearn.linear_model import ridge_regression
 
-from featsift.auto.subsample import Sample, rbf
+from featsift.auto.subsample import Subsample, rbf
 from featsift.base import Array
 from featsift.information.cmim import CMIM
 from featsift.ranking import Ranking
 
 Generator = np.random.Generator
 
-#: The forward searches stop here, and the other columns follow by their relevance.
+#: The forward searches stop here, and the other features follow by their relevance.
 MOST_PICKS = 100
-_KERNEL_ROWS = 600
+_KERNEL_SAMPLES = 600
 _COUNTED_CELLS = 1_500_000
 
 
 def _eliminate(width: int, weigh: Callable[[Array], Array], fast: float, slow: float) -> Array:
-    """Drop the lightest columns by rounds, which keep the share ``fast``, or ``slow`` from 400 down."""
+    """Order the features by dropping those with the lowest weights, round by round.
+
+    A round keeps the share ``fast`` of them, or the share ``slow`` once no more than 400 are left.
+    """
     order, left = np.arange(width), width
     while left > 1:
         order[:left] = order[:left][np.argsort(-weigh(order[:left]), kind="stable")]
@@ -30,14 +33,14 @@ def _eliminate(width: int, weigh: Callable[[Array], Array], fast: float, slow: f
     return order
 
 
-def _after(picks: Array, sample: Sample) -> Array:
-    return Ranking.by_score(Ranking.by_position(picks, sample.X.shape[1]).scores, sample.relevance).order
+def _complete_order(picks: Array, data: Subsample) -> Array:
+    return Ranking.by_score(Ranking.by_position(picks, data.X.shape[1]).scores, data.relevance).order
 
 
-def forward(sample: Sample, rng: Generator, ridge: float = 1.0) -> Array:
-    """Add the column that most lowers the objective of a ridge regression, by a partial Cholesky factor."""
-    X, penalty = sample.tamed, ridge * len(sample.y)
-    covariances, variances = X.T @ sample.targets, (X**2).sum(axis=0) + penalty
+def forward(data: Subsample, rng: Generator, ridge: float = 1.0) -> Array:
+    """Add the feature that most lowers the objective of a ridge regression, by a partial Cholesky factor."""
+    X, penalty = data.clipped, ridge * len(data.y)
+    covariances, variances = X.T @ data.targets, (X**2).sum(axis=0) + penalty
     factor, picks = np.zeros((min(MOST_PICKS, X.shape[1]), X.shape[1]), np.float32), list[int]()
     for line in factor:
         gains = (covariances**2).sum(axis=1) / variances
@@ -47,16 +50,18 @@ def forward(sample: Sample, rng: Generator, ridge: float = 1.0) -> Array:
         line[:] = (X[:, pick] @ X - factor[:, pick] @ factor) / size
         covariances -= np.outer(line, covariances[pick] / size)
         variances = np.maximum(variances - line**2, penalty)
-    return _after(np.array(picks), sample)
+    return _complete_order(np.array(picks), data)
 
 
-def linear(sample: Sample, rng: Generator) -> Array:
+def linear(data: Subsample, rng: Generator) -> Array:
     """Recursive elimination under ridge regression, or a logistic one that goes on training as it shrinks."""
-    X, (n_rows, width) = sample.tamed, sample.X.shape
-    if not sample.classify:
-        y = sample.targets[:, 0]
-        return _eliminate(width, lambda left: ridge_regression(X[:, left], y, 0.1 * n_rows) ** 2, 0.7, 0.92)
-    truth = sample.indicators
+    X, (n_samples, width) = data.clipped, data.X.shape
+    if not data.classify:
+        y = data.targets[:, 0]
+        return _eliminate(
+            width, lambda left: ridge_regression(X[:, left], y, 0.1 * n_samples) ** 2, 0.7, 0.92
+        )
+    truth = data.indicators
     state, bias = np.zeros((2, width, truth.shape[1]), np.float32), np.log(truth.mean(axis=0))
 
     def weigh(left: Array) -> Array:
@@ -66,7 +71,7 @@ def linear(sample: Sample, rng: Generator) -> Array:
             0.3 * min(1, (200 / len(left)) ** 0.5),
         )
         for _ in range(15):
-            errors = (softmax((table @ weights + bias).clip(-30, 30), axis=1) - truth) / n_rows
+            errors = (softmax((table @ weights + bias).clip(-30, 30), axis=1) - truth) / n_samples
             speed = 0.8 * speed + table.T @ errors + 0.03 * weights
             weights -= rate * speed
             bias[:] -= errors.sum(axis=0)
@@ -77,7 +82,7 @@ def linear(sample: Sample, rng: Generator) -> Array:
 
 
 def leave_one_out_slopes(X: Array, targets: Array, weights: Array, ridge: float = 0.2) -> Array:
-    """The gradient, in each column's weight, of a kernel ridge regression's leave-one-out squared error."""
+    """The gradient, in each feature's weight, of a kernel ridge regression's leave-one-out squared error."""
     scaled = X * np.sqrt(weights)
     kernel_matrix = rbf(scaled, scaled)
     system = kernel_matrix + ridge * np.eye(len(X), dtype=X.dtype)
@@ -91,15 +96,15 @@ def leave_one_out_slopes(X: Array, targets: Array, weights: Array, ridge: float 
     return 2 * (((by_pair @ X) * X).sum(axis=0) - by_pair.sum(axis=1) @ X**2)
 
 
-def kernel(sample: Sample, rng: Generator) -> Array:
-    """Learn each column's weight in an RBF kernel, by leave-one-out error, while the lightest are dropped."""
-    logits = np.zeros(sample.X.shape[1], np.float32)
+def kernel(data: Subsample, rng: Generator) -> Array:
+    """Learn each feature's weight in an RBF kernel by leave-one-out error, and drop the lowest in rounds."""
+    logits = np.zeros(data.X.shape[1], np.float32)
 
     def weigh(left: Array) -> Array:
         for _ in range(2):
-            rows, weights = rng.permutation(len(sample.y))[:_KERNEL_ROWS], softmax(logits[left])
+            samples, weights = rng.permutation(len(data.y))[:_KERNEL_SAMPLES], softmax(logits[left])
             slopes = leave_one_out_slopes(
-                sample.tamed[rows].take(left, axis=1), sample.targets[rows], weights
+                data.clipped[samples].take(left, axis=1), data.targets[samples], weights
             )
             steps = (slopes - slopes @ weights) / (slopes.std() or 1)
             logits[left] = 0.9 * logits[left] - 0.5 * steps.clip(-3, 3)
@@ -108,15 +113,15 @@ def kernel(sample: Sample, rng: Generator) -> Array:
     return _eliminate(len(logits), weigh, 0.55, 0.9)
 
 
-def trees(sample: Sample, rng: Generator) -> Array:
-    """LightGBM's total gain, with each tree on a share of the columns."""
-    (n_rows, width), classes = sample.X.shape, sample.indicators.shape[1] if sample.classify else 1
+def trees(data: Subsample, rng: Generator) -> Array:
+    """LightGBM's total gain, with each tree on a share of the features."""
+    (n_samples, width), classes = data.X.shape, data.indicators.shape[1] if data.classify else 1
     settings = {
         "objective": {1: "regression", 2: "binary"}.get(classes, "multiclass"),
         "num_class": classes if classes > 2 else 1,
         "learning_rate": 0.3 if classes > 2 else 0.1,
         "feature_fraction": float(np.clip(20 / width, 0.3, 1)),
-        "min_data_in_leaf": int(np.clip(n_rows // max(8, 2 * classes), 1, 10)),
+        "min_data_in_leaf": int(np.clip(n_samples // max(8, 2 * classes), 1, 10)),
         "min_gain_to_split": 1e-9,
         "max_bin": 31,
         "min_data_in_bin": 1,
@@ -126,23 +131,23 @@ def trees(sample: Sample, rng: Generator) -> Array:
         "force_col_wise": True,
         "verbose": -1,
     }
-    y = sample.indicators.argmax(axis=1) if sample.classify else sample.targets[:, 0]
-    rounds = max(5, (100 if n_rows >= 300 else 60) * 2 // max(2, classes))
-    model = lightgbm.train(settings, lightgbm.Dataset(sample.X, y, params=settings), rounds)
-    return Ranking.by_score(model.feature_importance("gain"), sample.relevance).order
+    y = data.indicators.argmax(axis=1) if data.classify else data.targets[:, 0]
+    rounds = max(5, (100 if n_samples >= 300 else 60) * 2 // max(2, classes))
+    model = lightgbm.train(settings, lightgbm.Dataset(data.X, y, params=settings), rounds)
+    return Ranking.by_score(model.feature_importance("gain"), data.relevance).order
 
 
-def information(sample: Sample, rng: Generator) -> Array:
-    """CMIM, among the more relevant columns of a large table. An amount is cut into quarters."""
-    y = sample.y
-    if not sample.classify:
+def information(data: Subsample, rng: Generator) -> Array:
+    """CMIM, on the more relevant features of a large table. A regression target is cut at its quartiles."""
+    y = data.y
+    if not data.classify:
         y = np.searchsorted(np.unique(np.quantile(y[y < y.max()], [0.25, 0.5, 0.75], method="lower")), y)
-    columns = np.sort(np.argsort(-sample.relevance, kind="stable")[: _COUNTED_CELLS // len(y)])
-    selector = CMIM(min(MOST_PICKS, len(columns)), bins=3 if len(y) < 300 else 5, task="classification")
-    return _after(columns[selector.fit(sample.X[:, columns], y).order_], sample)
+    features = np.sort(np.argsort(-data.relevance, kind="stable")[: _COUNTED_CELLS // len(y)])
+    selector = CMIM(min(MOST_PICKS, len(features)), bins=3 if len(y) < 300 else 5, task="classification")
+    return _complete_order(features[selector.fit(data.X[:, features], y).order_], data)
 
 
-RACERS: dict[str, Callable[[Sample, Generator], Array]] = {
+CANDIDATES: dict[str, Callable[[Subsample, Generator], Array]] = {
     "forward ridge": forward,
     "linear elimination": linear,
     "kernel elimination": kernel,

@@ -1,4 +1,4 @@
-"""The rows that a racer or the judge works on."""
+"""The samples that a candidate ranks on, or is scored on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,12 +7,12 @@ import numpy as np
 
 from featsift.base import Array
 
-_FARTHEST = 4
+_CLIP_AT = 4
 
 
 @dataclass
-class Sample:
-    """``X`` is float32, with columns of about unit size. ``y`` has class codes or amounts."""
+class Subsample:
+    """``X`` is float32, with features of about unit size. ``y`` has class codes or a regression target."""
 
     X: Array
     y: Array
@@ -24,9 +24,9 @@ class Sample:
         return (self.X - self.X.mean(axis=0)) / np.maximum(spreads, 1e-20)
 
     @cached_property
-    def tamed(self) -> Array:
-        """Standardised and clipped, so that no few rows decide."""
-        clipped = self.standardized.clip(-_FARTHEST, _FARTHEST)
+    def clipped(self) -> Array:
+        """Standardised and clipped, so that a few outliers cannot decide a ranking."""
+        clipped = self.standardized.clip(-_CLIP_AT, _CLIP_AT)
         return clipped - clipped.mean(axis=0)
 
     @cached_property
@@ -35,18 +35,18 @@ class Sample:
 
     @cached_property
     def targets(self) -> Array:
-        """The amount, or a column for each class, centred and with a total variance of 1."""
+        """The regression target, or a column for each class, centred and with a total variance of 1."""
         columns = self.indicators if self.classify else self.y[:, None]
         centred = (columns - columns.mean(axis=0))[:, : 1 if columns.shape[1] == 2 else None]
         return (centred / np.sqrt((centred**2).sum(axis=1).mean())).astype(np.float32)
 
     @cached_property
     def relevance(self) -> Array:
-        """Each column's squared covariance with the targets."""
-        return ((self.tamed.T @ self.targets) ** 2).sum(axis=1)
+        """Each feature's squared covariance with the targets."""
+        return ((self.clipped.T @ self.targets) ** 2).sum(axis=1)
 
 
 def rbf(first: Array, second: Array) -> Array:
-    """exp(-d ** 2) for each pair of rows."""
+    """exp(-d ** 2) for each pair of samples."""
     squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
     return np.exp(-squares.clip(0, 25))  # the floor keeps later products clear of slow, denormal numbers

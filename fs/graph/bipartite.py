@@ -10,15 +10,15 @@ from featsift.base import Array
 
 @dataclass(frozen=True)
 class Graph:
-    """A node for each row, then one for each column. Each ``visible`` cell is an edge in each direction.
+    """A node for each sample, then one for each feature. Each ``visible`` cell is an edge in each direction.
 
-    ``cells`` has only the table's ``columns``, but ``inputs``, the row nodes' first states, has them all.
+    ``cells`` has only the table's ``features``, but ``inputs``, the sample nodes' first states, has them all.
     """
 
     cells: Array
     visible: Array
     inputs: Array
-    columns: Array
+    features: Array
 
     @classmethod
     def whole(cls, cells: Array) -> "Graph":
@@ -26,9 +26,9 @@ class Graph:
 
     @cached_property
     def edges(self) -> Array:
-        """Sources above targets. The edges from rows come first, then the same cells' edges from columns."""
-        rows, columns = np.nonzero(self.visible)
-        ends = np.array([rows, columns + len(self.cells)])
+        """A row of sources and one of targets. Edges from samples come first, then their reverses."""
+        samples, features = np.nonzero(self.visible)
+        ends = np.array([samples, features + len(self.cells)])
         return np.hstack([ends, ends[::-1]])
 
     @cached_property

@@ -42,18 +42,18 @@ class FastEngine:
         self._optimizer = Adam(values, self._gradients, 0)
         self._of_friends = network.friends and TorchAdam(network, network.friends.parameters())
 
-    def set_gradients(self, graph: Graph, scored: Array, rebuild: bool = True) -> float:
-        tape, n_rows, weights = Tape(), len(graph.cells), self._weights
+    def set_gradients(self, graph: Graph, scored: Array, redraw: bool = True) -> float:
+        tape, n_samples, weights = Tape(), len(graph.cells), self._weights
         self._gradients.fill(0)
         states = self._encode(tape, graph)
         if self._of_friends:
             self._of_friends.zero_grad()
-            states = tape.through_torch(lambda each: self.network.befriend(each, n_rows, rebuild), states)
+            states = tape.through_torch(lambda each: self.network.befriend(each, n_samples, redraw), states)
         units = tape.linear((states, weights["node_mlp.0.weight"]), bias=weights["node_mlp.0.bias"])
         nodes = tape.linear(
             (tape.rectify(units), weights["node_mlp.2.weight"]), bias=weights["node_mlp.2.bias"]
         )
-        cells = self._predict(tape, nodes[:n_rows], nodes[n_rows:])
+        cells = self._predict(tape, nodes[:n_samples], nodes[n_samples:])
         errors, count = (cells.data - graph.cells) * scored, max(1, int(np.count_nonzero(scored)))
         cells.add_grad(errors * (2 / count))
         tape.backward()
@@ -70,17 +70,18 @@ class FastEngine:
 
     def encode_table(self, X: Array) -> Tensor:
         """As ``encode`` with every edge, in little memory: each layer recomputes the edges by blocks."""
-        (n_rows, n_columns), nodes = X.shape, self._first_states(X, np.arange(X.shape[1]))
-        height = max(16, _BLOCK_CELLS // n_columns)
+        (n_samples, n_features), nodes = X.shape, self._first_states(X, np.arange(X.shape[1]))
+        height = max(16, _BLOCK_CELLS // n_features)
         renewals: list[tuple[Value, Value, Value]] = []
         for layer in self._layers:
             sent = layer.send(Tape(), nodes).data
             heard: list[Value] = []
-            for start in range(0, n_rows, height):
+            for start in range(0, n_samples, height):
                 tape, block = Tape(), X[start : start + height]
-                graph, own = Graph.whole(block), np.r_[start : start + len(block), n_rows : len(sent)]
+                graph, own = Graph.whole(block), np.r_[start : start + len(block), n_samples : len(sent)]
                 edges, shares = Value(graph.values), self._shares(graph)
-                shares[: block.size] *= len(block) / n_rows  # a column hears only this part of its rows here
+                # The block holds only some of each feature's edges.
+                shares[: block.size] *= len(block) / n_samples
                 for as_source, as_target, of_edge in renewals:
                     ends = Value(as_source.data[own]), Value(as_target.data[own])
                     edges = tape.renew(*ends, edges, of_edge, graph.edges)
@@ -95,11 +96,11 @@ class FastEngine:
                 renewals.append((*layer.ends(Tape(), states), layer.of_edge))
         return torch.from_numpy(states.data)
 
-    def predict(self, rows: Tensor, columns: Tensor) -> Tensor:
-        return torch.from_numpy(self._predict(Tape(), Value(rows.numpy()), Value(columns.numpy())).data)
+    def predict(self, samples: Tensor, features: Tensor) -> Tensor:
+        return torch.from_numpy(self._predict(Tape(), Value(samples.numpy()), Value(features.numpy())).data)
 
     def _encode(self, tape: Tape, graph: Graph) -> Value:
-        nodes = self._first_states(graph.inputs, graph.columns)
+        nodes = self._first_states(graph.inputs, graph.features)
         edges, shares = Value(graph.values), self._shares(graph)
         for layer in self._layers:
             heard = layer.listen(tape, layer.send(tape, nodes), edges, graph.edges, shares)
@@ -108,13 +109,16 @@ class FastEngine:
                 edges = tape.renew(*layer.ends(tape, states), edges, layer.of_edge, graph.edges)
         return states
 
-    def _predict(self, tape: Tape, rows: Value, columns: Value) -> Value:
-        (of_row, of_column), weights = self._of_pair, self._weights
-        parts = tape.linear((rows, of_row), bias=weights["pair.bias"]), tape.linear((columns, of_column))
+    def _predict(self, tape: Tape, samples: Value, features: Value) -> Value:
+        (of_sample, of_feature), weights = self._of_pair, self._weights
+        parts = (
+            tape.linear((samples, of_sample), bias=weights["pair.bias"]),
+            tape.linear((features, of_feature)),
+        )
         return tape.pair(*parts, weights["cell.weight"], weights["cell.bias"])
 
-    def _first_states(self, rows: Array, columns: Array) -> Nodes:
-        return FirstStates(rows - self.network.centre.numpy(), columns)
+    def _first_states(self, samples: Array, features: Array) -> Nodes:
+        return FirstStates(samples - self.network.centre.numpy(), features)
 
     def _shares(self, graph: Graph) -> Array:
         """What each edge's message is multiplied by."""

@@ -50,8 +50,8 @@ class GeometricEngine:
         self._passes = [(_EGCN if network.convolves else _G2SAT)(layer) for layer in network.layers]
         self._optimizer = TorchAdam(network, network.parameters())
 
-    def set_gradients(self, graph: Graph, scored: Array, rebuild: bool = True) -> float:
-        loss = squared_error(self, graph, scored, rebuild)
+    def set_gradients(self, graph: Graph, scored: Array, reconstruct: bool = True) -> float:
+        loss = squared_error(self, graph, scored, reconstruct)
         self._optimizer.zero_grad()
         loss.backward()
         return loss.item()
@@ -60,13 +60,13 @@ class GeometricEngine:
         self._optimizer.step_at(rate)
 
     def encode(self, graph: Graph) -> Tensor:
-        index, edges, rows = (
+        index, edges, samples = (
             torch.as_tensor(each, device=self.device) for each in (graph.edges, graph.values, graph.inputs)
         )
-        columns = functional.one_hot(torch.as_tensor(graph.columns, device=self.device), rows.shape[1])
-        nodes = torch.cat([rows - self.network.centre, columns])
+        features = functional.one_hot(torch.as_tensor(graph.features, device=self.device), samples.shape[1])
+        nodes = torch.cat([samples - self.network.centre, features])
         scale = torch.ones_like(nodes[:, :1])
-        scale[len(rows) :] = self.network.stretch(graph)
+        scale[len(samples) :] = self.network.stretch(graph)
         for layer, send in zip(self.network.layers, self._passes, strict=True):
             nodes = send(nodes, index, edges, scale)
             if layer.edge:
@@ -77,7 +77,7 @@ class GeometricEngine:
     def encode_table(self, X: Array) -> Tensor:
         return self.encode(Graph.whole(X))
 
-    def predict(self, rows: Tensor, columns: Tensor) -> Tensor:
-        shape = len(rows), len(columns), WIDTH
-        pairs = torch.cat([rows[:, None].expand(shape), columns.expand(shape)], dim=2)
+    def predict(self, samples: Tensor, features: Tensor) -> Tensor:
+        shape = len(samples), len(features), WIDTH
+        pairs = torch.cat([samples[:, None].expand(shape), features.expand(shape)], dim=2)
         return self.network.cell(self.network.pair(pairs).relu())[:, :, 0]

@@ -23,7 +23,7 @@ from featsift.neural.tiles import (
 
 _WIDTH = 64
 _ONE = np.uint64(1)
-# torch's floor under a length that divides.
+# As in torch, a vector is divided by at least this when it is normalised.
 _SHORTEST = np.float32(1e-12)
 
 load, _, fill = of_width(_WIDTH)
@@ -64,7 +64,10 @@ def _product(value: Any, edges: Array, edge: int, by_input: Array) -> Any:
 def _product_back(
     by_sums: Array, marks: Array, edges: Array, by_output: Array, by_edges: Array, by_weight: Array
 ) -> None:
-    """For at most 64 edges, whose ``marks`` say where ``by_sums`` is not 0. This uses up the marks."""
+    """The gradients of ``_product`` for at most 64 edges.
+
+    ``marks`` says where ``by_sums`` is not 0, and is overwritten.
+    """
     if edges.shape[1] == 1:
         value = fill(0)
         for edge in range(len(edges)):
@@ -92,7 +95,7 @@ def _product_back(
 
 @compiled
 def _transpose_bits(words: Array) -> None:
-    """Of a square of 64 x 64, by swapping ever smaller blocks across the diagonal."""
+    """Transpose a square of 64 x 64 bits in place, by swapping ever smaller blocks across the diagonal."""
     side, low = np.uint64(32), np.uint64(0xFFFFFFFF)
     while side:
         upper = np.uint64(0)
@@ -200,7 +203,7 @@ def pool(values: Array, picks: Array, targets: Array, shares: Array, sums: Array
 
 @compiled
 def rectify(sums: Array, normalise: bool) -> tuple[Array, Array]:
-    """Each row's ReLU, at length 1 if asked, and what it was multiplied by."""
+    """Each node's ReLU, scaled to length 1 with ``normalise``, and the factor that scaled it."""
     states, scales = empty(len(sums)), np.ones(len(sums), np.float32)
     for node in range(len(sums)):
         value = where_positive(load(sums, node, 0), load(sums, node, 0))
@@ -220,30 +223,30 @@ def rectify_back(states: Array, scales: Array, normalise: bool, by_states: Array
 
 
 @compiled
-def pair(rows: Array, columns: Array, weight: Array) -> Array:
-    """``weight @ relu(rows[i] + columns[j])`` for every i and j."""
-    cells = np.empty((len(rows), len(columns)), np.float32)
-    for row in range(len(rows)):
-        for column in range(len(columns)):
-            value = load(rows, row, 0) + load(columns, column, 0)
-            cells[row, column] = total(load(weight, 0, 0) * where_positive(value, value))
+def pair(samples: Array, features: Array, weight: Array) -> Array:
+    """``weight @ relu(samples[i] + features[j])`` for every i and j."""
+    cells = np.empty((len(samples), len(features)), np.float32)
+    for sample in range(len(samples)):
+        for feature in range(len(features)):
+            value = load(samples, sample, 0) + load(features, feature, 0)
+            cells[sample, feature] = total(load(weight, 0, 0) * where_positive(value, value))
     return cells
 
 
 @compiled
-def pair_back(rows: Array, columns: Array, weight: Array, by_cells: Array) -> tuple[Array, Array, Array]:
-    by_rows, by_columns, by_weight = zeros(len(rows)), zeros(len(columns)), zeros(1)
-    for row in range(len(rows)):
-        by_row = fill(0)
-        for column in range(len(columns)):
+def pair_back(samples: Array, features: Array, weight: Array, by_cells: Array) -> tuple[Array, Array, Array]:
+    by_samples, by_features, by_weight = zeros(len(samples)), zeros(len(features)), zeros(1)
+    for sample in range(len(samples)):
+        by_sample = fill(0)
+        for feature in range(len(features)):
             passed = where_positive(
-                load(rows, row, 0) + load(columns, column, 0), fill(by_cells[row, column])
+                load(samples, sample, 0) + load(features, feature, 0), fill(by_cells[sample, feature])
             )
-            by_row += passed
-            store(by_columns, column, 0, load(by_columns, column, 0) + passed)
-        store(by_rows, row, 0, by_row)
-    for nodes, by_nodes in ((rows, by_rows), (columns, by_columns)):
+            by_sample += passed
+            store(by_features, feature, 0, load(by_features, feature, 0) + passed)
+        store(by_samples, sample, 0, by_sample)
+    for nodes, by_nodes in ((samples, by_samples), (features, by_features)):
         for node in range(len(nodes)):
             store(by_weight, 0, 0, load(by_weight, 0, 0) + load(by_nodes, node, 0) * load(nodes, node, 0))
             store(by_nodes, node, 0, load(by_nodes, node, 0) * load(weight, 0, 0))
-    return by_rows, by_columns, by_weight
+    return by_samples, by_features, by_weight

@@ -29,15 +29,15 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """The encoder's layers, the MLP on its nodes, and the head that predicts a cell from two nodes."""
 
-    #: Subtracted from each row node's first state.
+    #: Subtracted from each sample node's first state.
     centre: Tensor
-    #: The ratio of rows to columns in the graphs of the training, or 0 before it.
+    #: The ratio of samples to features in the graphs of the training, or 0 before it.
     aspect: Tensor
 
-    def __init__(self, n_columns: int, encoder: str, depth: int, seed: int) -> None:
+    def __init__(self, n_features: int, encoder: str, depth: int, seed: int) -> None:
         super().__init__()
         self.convolves = encoder == "egcn"
-        widths = [(n_columns, 1), *[(WIDTH, WIDTH)] * (depth - 1)]
+        widths = [(n_features, 1), *[(WIDTH, WIDTH)] * (depth - 1)]
         with torch.random.fork_rng(devices=[]):  # torch's own initialisers, without moving its global stream
             torch.default_generator.manual_seed(seed)
             self.layers = [
@@ -49,20 +49,20 @@ class Network(nn.Module):
             self.node_mlp = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
             self.pair, self.cell = nn.Linear(2 * WIDTH, WIDTH), nn.Linear(WIDTH, 1)
             self.friends = Friends(WIDTH, seed) if encoder == "igrm" else None
-        self.register_buffer("centre", torch.zeros(n_columns))
+        self.register_buffer("centre", torch.zeros(n_features))
         self.register_buffer("aspect", torch.zeros(()))
 
     def stretch(self, graph: Graph) -> float:
-        """EGCN's sums grow with a graph's shape. Columns' degrees and sums times this are as trained."""
-        n_rows, n_columns = graph.cells.shape
-        return self.aspect.item() * n_columns / n_rows or 1.0
+        """The factor that scales the feature nodes' degrees and sums in EGCN to their size in training."""
+        n_samples, n_features = graph.cells.shape
+        return self.aspect.item() * n_features / n_samples or 1.0
 
     @torch.no_grad()
     def start_near_identity(self, means: Tensor) -> None:
         """Let the differences between nodes reach the head from the first step.
 
-        With torch's initial weights, biases and messages drown them within three layers, and the network
-        predicts little more than column means for thousands of steps.
+        With torch's initial weights, biases and messages swamp them within three layers, and the network
+        predicts little more than feature means for thousands of steps.
         """
         self.centre[:] = means
         first, second = (cast(nn.Linear, self.node_mlp[at]) for at in (0, 2))
@@ -86,15 +86,17 @@ class Network(nn.Module):
         self.cell.weight *= 0.25
         self.cell.bias[:] = means.mean()
 
-    def embed(self, states: Tensor, n_rows: int, rebuild: bool = True) -> tuple[Tensor, Tensor]:
-        """The rows' and the columns' embeddings, from the last layer's states."""
-        embeddings = self.node_mlp(self.befriend(states, n_rows, rebuild))
-        return embeddings[:n_rows], embeddings[n_rows:]
+    def embed(self, states: Tensor, n_samples: int, redraw: bool = True) -> tuple[Tensor, Tensor]:
+        """The samples' and the features' embeddings, from the last layer's states."""
+        embeddings = self.node_mlp(self.befriend(states, n_samples, redraw))
+        return embeddings[:n_samples], embeddings[n_samples:]
 
-    def befriend(self, states: Tensor, n_rows: int, rebuild: bool) -> Tensor:
-        """IGRM's round between rows."""
+    def befriend(self, states: Tensor, n_samples: int, redraw: bool) -> Tensor:
+        """Apply IGRM's round of messages between samples. Other encoders have none."""
         return (
-            torch.cat([self.friends(states[:n_rows], rebuild), states[n_rows:]]) if self.friends else states
+            torch.cat([self.friends(states[:n_samples], redraw), states[n_samples:]])
+            if self.friends
+            else states
         )
 
 

@@ -10,12 +10,12 @@ from torch import Tensor
 
 from featsift.base import Array
 from featsift.graph.bipartite import Graph
-from featsift.graph.friends import REBUILD_EVERY
+from featsift.graph.friends import REDRAW_EVERY
 from featsift.graph.network import Network
 from featsift.neural.networks import check_loss
 
 HELD_OUT = 0.3
-# Validation reads a fixed sample of the table, this many times a mini-batch's height and width.
+# Validation reads a fixed part of the table, this many times a mini-batch's height and width.
 _VALIDATION_SCALE = 4
 _FRIENDS_RATE = 0.001
 
@@ -24,7 +24,7 @@ class Engine(Protocol):
     network: Network
     device: str
 
-    def set_gradients(self, graph: Graph, scored: Array, rebuild: bool = True) -> float:
+    def set_gradients(self, graph: Graph, scored: Array, redraw: bool = True) -> float:
         """Return ``squared_error``, and leave its gradient with each of the network's weights."""
 
     def update(self, rate: float) -> None:
@@ -36,8 +36,8 @@ class Engine(Protocol):
     def encode_table(self, X: Array) -> Tensor:
         """The same, with every cell of a table as an edge."""
 
-    def predict(self, rows: Tensor, columns: Tensor) -> Tensor:
-        """Every cell, from the embeddings of its row and its column."""
+    def predict(self, samples: Tensor, features: Tensor) -> Tensor:
+        """Every cell, from the embeddings of its sample and its feature."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Pretraining:
         curve, best = [], {}
         for step in range(self.pretrain_steps):
             graph, scored = self._draw(X, trained, rng, self.mask_rate)
-            loss = engine.set_gradients(graph, scored, batched or step % REBUILD_EVERY == 0)
+            loss = engine.set_gradients(graph, scored, batched or step % REDRAW_EVERY == 0)
             check_loss(loss, self.pretrain_rate, "pretrain_rate")
             engine.update(self._rate_at(step))
             if (step + 1) % self.validate_every == 0 or step + 1 == self.pretrain_steps:
@@ -79,19 +79,19 @@ class Pretraining:
         self, X: Array, trained: Array, rng: np.random.Generator, mask_rate: float, scale: int = 1
     ) -> tuple[Graph, Array]:
         """A mini-batch with a fresh mask, and which of its cells are for training."""
-        rows, columns = (
+        samples, features = (
             rng.choice(count, scale * size, replace=False)
             if size and scale * size < count
             else np.arange(count)
             for count, size in zip(X.shape, (self.batch_rows, self.batch_columns), strict=True)
         )
-        inputs, scored = X[rows], trained[rows]
-        cells, visible = inputs.take(columns, axis=1), scored.take(columns, axis=1)
+        inputs, scored = X[samples], trained[samples]
+        cells, visible = inputs.take(features, axis=1), scored.take(features, axis=1)
         visible &= rng.random(cells.shape, dtype=np.float32) >= mask_rate
         if not self.leak:
             inputs *= scored & (rng.random(inputs.shape, dtype=np.float32) >= mask_rate)
-            inputs[:, columns] = cells * visible
-        return Graph(cells, visible, inputs, columns), scored.take(columns, axis=1)
+            inputs[:, features] = cells * visible
+        return Graph(cells, visible, inputs, features), scored.take(features, axis=1)
 
     def _rate_at(self, step: int) -> float:
         """One cycle rises in a straight line for a tenth of the steps, then falls in one."""
@@ -115,8 +115,8 @@ class TorchAdam(torch.optim.Adam):
         self.step()
 
 
-def squared_error(engine: Engine, graph: Graph, scored: Array, rebuild: bool = True) -> Tensor:
+def squared_error(engine: Engine, graph: Graph, scored: Array, redraw: bool = True) -> Tensor:
     """The mean over the ``scored`` cells."""
-    predicted = engine.predict(*engine.network.embed(engine.encode(graph), len(graph.cells), rebuild))
+    predicted = engine.predict(*engine.network.embed(engine.encode(graph), len(graph.cells), redraw))
     cells, counted = (torch.as_tensor(each, device=engine.device) for each in (graph.cells, scored))
     return ((predicted - cells).square() * counted).sum() / max(1, int(scored.sum()))

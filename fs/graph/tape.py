@@ -18,7 +18,7 @@ from featsift.graph.network import WIDTH
 from featsift.threads import cut, spread
 
 # Fewer edges than this are not worth a thread.
-_EDGES_A_THREAD = 1 << 14
+_EDGES_PER_THREAD = 1 << 14
 
 
 class Value:
@@ -35,7 +35,7 @@ class Value:
         return self._grad
 
     def add_grad(self, part: Array) -> None:
-        """``part`` may be kept."""
+        """Add to the gradient. ``part`` may be stored without a copy, so the caller must not reuse it."""
         if self._grad is None:
             self._grad = part
         else:
@@ -53,17 +53,17 @@ class Value:
 
 
 class FirstStates:
-    """A row starts as its values. A column starts as a unit vector, which picks a column of a weight."""
+    """A sample's node starts as its values. A feature's starts one-hot, so it picks a column of a weight."""
 
-    def __init__(self, rows: Array, columns: Array) -> None:
-        self.rows, self.columns = rows, columns
+    def __init__(self, samples: Array, features: Array) -> None:
+        self.samples, self.features = samples, features
 
     def times(self, weight: Value) -> Array:
-        return np.concatenate([self.rows @ weight.data.T, weight.data.T[self.columns]])
+        return np.concatenate([self.samples @ weight.data.T, weight.data.T[self.features]])
 
     def times_back(self, weight: Value, gradient: Array) -> None:
-        part = gradient[: len(self.rows)].T @ self.rows
-        part.T[self.columns] += gradient[len(self.rows) :]
+        part = gradient[: len(self.samples)].T @ self.samples
+        part.T[self.features] += gradient[len(self.samples) :]
         weight.add_grad(part)
 
 
@@ -142,12 +142,12 @@ class Tape:
         kernels.pool(values.data, picks, targets, shares, sums)
         return self._note(sums, lambda by: kernels.pool(by, targets, picks, shares, values.grad))
 
-    def pair(self, rows: Value, columns: Value, weight: Value, bias: Value) -> Value:
-        inputs = rows.data, columns.data, weight.data
+    def pair(self, samples: Value, features: Value, weight: Value, bias: Value) -> Value:
+        inputs = samples.data, features.data, weight.data
 
         def back(gradient: Array) -> None:
             _add_grads(
-                [rows, columns, weight, bias], [(*kernels.pair_back(*inputs, gradient), gradient.sum())]
+                [samples, features, weight, bias], [(*kernels.pair_back(*inputs, gradient), gradient.sum())]
             )
 
         return self._note(kernels.pair(*inputs) + bias.data, back)
@@ -165,7 +165,7 @@ class Tape:
 
 
 def _spans(index: Array) -> list[slice]:
-    return cut(index.shape[1], index.shape[1], _EDGES_A_THREAD)
+    return cut(index.shape[1], index.shape[1], _EDGES_PER_THREAD)
 
 
 def _add_grads(values: list[Value], parts: Sequence[Sequence[Array]]) -> None:

@@ -10,14 +10,14 @@ from featsift.information.filters import GreedyFilter
 
 
 class CMIM(GreedyFilter):
-    """Pick the column f with the highest minimum of I(f; y | s) over the picked columns s.
+    """Pick the feature f with the highest minimum of I(f; y | s) over the picked features s.
 
     Source: Fleuret, "Fast Binary Feature Selection with Conditional Mutual Information", 2004.
     ``InformationFilter`` describes the parameters, and ``GreedyFilter`` the attributes.
 
     Notes
     -----
-    Departures: columns are binned first, and picking goes on to ``k`` when the criterion has reached 0.
+    Departures: features are binned first, and picking goes on to ``k`` when the criterion has reached 0.
     """
 
     def _criteria(self, relevance: Array, conditionals: Iterator[Array]) -> Iterator[Array]:

@@ -17,44 +17,49 @@ TIE = 1e-9
 
 
 def information(codes: Binned, y: Array, given: Array | None = None) -> Array:
-    """I(f; y | given) for every column f; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
+    """I(f; y | given) for every feature f; I(f; y) without ``given``. Rows of a 2-D ``y`` add up."""
     targets = np.atleast_2d(y)
-    condition = np.zeros(codes.n_rows, dtype=np.int64) if given is None else given
+    condition = np.zeros(codes.n_samples, dtype=np.int64) if given is None else given
     before = _entropy(codes, condition)
     return np.sum([before - _entropy(codes, condition * (each.max() + 1) + each) for each in targets], axis=0)
 
 
 def _entropy(codes: Binned, given: Array) -> Array:
-    """H(f | given) for every column f of ``codes``."""
+    """H(f | given) for every feature f of ``codes``."""
     _, groups, sizes = np.unique(given, return_inverse=True, return_counts=True)
     counts = np.arange(len(given) + 1)
     terms = counts * np.log2(np.maximum(counts, 1))
-    return _lost(codes.columns, codes.bins, codes.rows, groups.astype(np.uint32), sizes, terms) / len(given)
+    return _entropy_sums(
+        codes.features, codes.bins, codes.samples, groups.astype(np.uint32), sizes, terms
+    ) / len(given)
 
 
 @compiled
-def _lost(columns: Array, bins: Array, rows: Array, groups: Array, sizes: Array, terms: Array) -> Array:
-    """What the sum of ``terms[size]`` over the groups of rows loses when each column's bins split them."""
-    losses = np.zeros(len(columns) - 1)
-    in_bin, in_column = np.zeros(len(sizes), np.uint32), np.zeros(len(sizes), np.uint32)
-    for column in range(len(losses)):
+def _entropy_sums(
+    features: Array, bins: Array, samples: Array, groups: Array, sizes: Array, terms: Array
+) -> Array:
+    """For each feature, how far the sum of ``terms[size]`` falls when its bins split the groups."""
+    losses = np.zeros(len(features) - 1)
+    in_bin, in_feature = np.zeros(len(sizes), np.uint32), np.zeros(len(sizes), np.uint32)
+    for feature in range(len(losses)):
         loss = 0.0
-        for each in range(columns[column], columns[column + 1]):
-            members = rows[bins[each] : bins[each + 1]]
-            for row in members:
-                in_bin[groups[row]] += np.uint32(1)
+        for each in range(features[feature], features[feature + 1]):
+            members = samples[bins[each] : bins[each + 1]]
+            for sample in members:
+                in_bin[groups[sample]] += np.uint32(1)
             # Visit the groups that have a member by whichever way is shorter.
             for at in range(min(len(sizes), len(members))):
                 group = np.uint32(at) if len(sizes) <= len(members) else groups[members[at]]
                 loss -= terms[in_bin[group]]
-                in_column[group] += in_bin[group]
+                in_feature[group] += in_bin[group]
                 in_bin[group] = 0
-        members = rows[bins[columns[column]] : bins[columns[column + 1]]]
+        members = samples[bins[features[feature]] : bins[features[feature + 1]]]
         for at in range(min(len(sizes), len(members))):
             group = np.uint32(at) if len(sizes) <= len(members) else groups[members[at]]
-            loss += terms[sizes[group]] - terms[sizes[group] - in_column[group]]  # the rest is the zeros' bin
-            in_column[group] = 0
-        losses[column] = loss
+            # The group's other samples are in the bin of zeros.
+            loss += terms[sizes[group]] - terms[sizes[group] - in_feature[group]]
+            in_feature[group] = 0
+        losses[feature] = loss
     return losses
 
 
@@ -66,8 +71,8 @@ class InformationFilter(Selector):
     k, task
         See ``Selector``.
     bins : int or None, default=5
-        Columns with more values are cut into this many bins of equal frequency. With None, as in
-        scikit-feature, every value is a category, which makes continuous columns look perfect.
+        Features with more values are cut into this many bins of equal frequency. With None, as in
+        scikit-feature, every value is a category, which makes continuous features look perfect.
     """
 
     _tasks = ("classification",)
@@ -87,7 +92,7 @@ class InformationFilter(Selector):
 
 
 class GreedyFilter(InformationFilter):
-    """Base class of the filters that pick columns one by one, starting from the most informative.
+    """Base class of the filters that pick features one by one, starting from the most informative.
 
     Attributes
     ----------
@@ -104,7 +109,7 @@ class GreedyFilter(InformationFilter):
 
     @abstractmethod
     def _criteria(self, relevance: Array, conditionals: Iterator[Array]) -> Iterator[Array]:
-        """Yield every column's criterion after each pick s, from I(f; y) and the stream of I(f; y | s)."""
+        """Yield every feature's criterion after each pick s, from I(f; y) and the stream of I(f; y | s)."""
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         codes, y = self._encode(X, y)

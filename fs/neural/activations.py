@@ -74,7 +74,7 @@ def sigmoid(values: Array) -> Array:
 
 @reordered
 def softmax(rows: Array) -> Array:
-    """Of each row. Nothing falls below e^-40 of the largest."""
+    """The softmax of each row. No value falls below e^-40 of the row's largest."""
     result = np.empty_like(rows)
     for row in range(len(rows)):
         peak = rows[row, 0]
@@ -96,17 +96,17 @@ def softmax(rows: Array) -> Array:
 
 
 def losses(outputs: Array, truth: Array) -> tuple[Array, Array]:
-    """Each row's loss, and the gradient of their mean: squared error for one output, or cross-entropy."""
+    """Each sample's loss, and the gradient of their mean: squared error for one output, or cross-entropy."""
     if outputs.shape[1] == 1:
         error = outputs - truth[:, None]
         return error[:, 0] ** 2, error * (2 / len(truth))
     gradient = softmax(outputs)
-    return -np.log(_less_truth(gradient, truth)), gradient
+    return -np.log(_to_gradient(gradient, truth)), gradient
 
 
 @reordered
-def _less_truth(chances: Array, truth: Array) -> Array:
-    """Turn ``chances`` into the gradient, and return those that the right classes had."""
+def _to_gradient(chances: Array, truth: Array) -> Array:
+    """Overwrite ``chances`` with the gradient, and return each true class's probability."""
     right, flat, share = np.empty(len(truth), np.float32), chances.ravel(), np.float32(1 / len(truth))
     for row in range(len(truth)):
         right[row] = chances[row, truth[row]]

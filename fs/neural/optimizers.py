@@ -9,7 +9,7 @@ from featsift.threads import cut, spread
 _FIRST, _SECOND = 0.9, 0.999
 # Moments below this are flushed to 0, since denormal numbers are slow on many processors.
 _TINY = np.float32(1e-30)
-_VALUES_A_THREAD = 1 << 17
+_VALUES_PER_THREAD = 1 << 17
 
 
 class Adam:
@@ -21,7 +21,7 @@ class Adam:
         self.rate, self.steps = rate, 0
         arrays = values, gradients, np.zeros_like(values), np.zeros_like(values)
         self._parts = [
-            [each[span] for each in arrays] for span in cut(len(values), len(values), _VALUES_A_THREAD)
+            [each[span] for each in arrays] for span in cut(len(values), len(values), _VALUES_PER_THREAD)
         ]
 
     def step(self) -> None:

@@ -51,7 +51,7 @@ class Perceptron:
         return self.forward_from(X @ self.weights[0])
 
     def forward_from(self, products: Array) -> Array:
-        """The same, from the products of the first layer's weights, which the caller has a faster way to."""
+        """As ``forward``, for a caller that has multiplied by the first layer's weights itself."""
         self._outputs = []
         for weight, bias in zip(self.weights[1:], self.biases, strict=False):
             self._outputs.append(activate(products, bias, self._activation))

@@ -15,11 +15,13 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import models, overload, register_model
+from numpy.typing import NDArray
 
 #: The floats in a cache line. A tile's width is a multiple of this.
 LINE = 16
@@ -91,6 +93,14 @@ def of_width(width: int, strict: bool = False) -> Makers:
         return tile(types.float32), build
 
     return Makers(load, prefetch, fill)
+
+
+def aligned_zeros(n_rows: int, n_columns: int, tile_width: int) -> NDArray[np.float32]:
+    """A matrix of zeros, widened to whole tiles. Each row starts a cache line."""
+    width = -(-n_columns // tile_width) * tile_width
+    flat = np.zeros(n_rows * width + LINE, dtype=np.float32)
+    start = -flat.ctypes.data // flat.itemsize % LINE
+    return flat[start : start + n_rows * width].reshape(n_rows, width)
 
 
 def _split(builder: Any, value: Any) -> list[Any]:

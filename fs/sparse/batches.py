@@ -1,7 +1,7 @@
 """How the fast engine holds a batch, and laying out the batches of a dense or a sparse table.
 
-A neuron's values lie together, so that a link is one multiply-add of two runs of memory. Lanes past the end
-of the batch hold 0 throughout.
+A neuron's values lie together, so that a connection is one multiply-add of two runs of memory. Lanes past the
+end of the batch hold 0 throughout.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from featsift.compiled import compiled
-from featsift.neural.tiles import LINE, SIDE, of_width, transpose
+from featsift.neural.tiles import LINE, SIDE, aligned_zeros, of_width, transpose
 
 Floats = NDArray[np.float32]
 Indices = NDArray[Any]
@@ -24,7 +24,7 @@ WIDTH = 7 * LINE
 KEPT_BYTES = 8 << 20
 # A table is laid out once if that takes no more than this many bytes, or this many times its own size.
 _SMALL_TABLE_BYTES, _MOST_GROWTH = 64 << 20, 2.5
-# A batch is transposed this many columns at a time, while the next ones are fetched.
+# A batch is transposed this many features at a time, while the next ones are fetched.
 _STRIP = 64
 
 load, prefetch, fill = of_width(WIDTH, strict=True)
@@ -36,11 +36,8 @@ def _count_lanes(height: int) -> int:
 
 
 def allocate(neurons: int, height: int) -> Floats:
-    """Zeros with room for ``height`` rows of each neuron, in whole tiles, aligned to a cache line."""
-    lanes = _count_lanes(height)
-    raw = np.zeros(neurons * lanes + LINE, dtype=np.float32)
-    start = -raw.ctypes.data % 64 // 4
-    return raw[start : start + neurons * lanes].reshape(neurons, lanes)
+    """Zeros with room for ``height`` samples of each neuron."""
+    return aligned_zeros(neurons, height, WIDTH)
 
 
 class Batch(NamedTuple):
@@ -102,18 +99,18 @@ def _lay_out_sparse(X: Any, height: int, samples: Indices) -> Batch:
 
 
 @compiled
-def _gather(X: Floats, rows: Indices, values: Floats) -> None:
-    """Copy ``X[rows]`` into ``values``, transposed."""
-    n_columns = X.shape[1]
-    whole_rows, whole_columns = len(rows) // SIDE * SIDE, n_columns // SIDE * SIDE
-    for start in range(0, whole_columns, _STRIP):
-        end = min(start + _STRIP, whole_columns)
-        for lane in range(0, whole_rows, SIDE):
-            for row in range(lane, lane + SIDE):
-                for column in range(end, min(end + _STRIP, n_columns), LINE):
-                    _prefetch_line(X, rows[row], column)
-            for column in range(start, end, SIDE):
-                transpose(X, rows, lane, column, values)
-    for column in range(n_columns):
-        for lane in range(whole_rows if column < whole_columns else 0, len(rows)):
-            values[column, lane] = X[rows[lane], column]
+def _gather(X: Floats, samples: Indices, values: Floats) -> None:
+    """Copy ``X[samples]`` into ``values``, transposed."""
+    n_features = X.shape[1]
+    whole_samples, whole_features = len(samples) // SIDE * SIDE, n_features // SIDE * SIDE
+    for start in range(0, whole_features, _STRIP):
+        end = min(start + _STRIP, whole_features)
+        for lane in range(0, whole_samples, SIDE):
+            for sample in range(lane, lane + SIDE):
+                for feature in range(end, min(end + _STRIP, n_features), LINE):
+                    _prefetch_line(X, samples[sample], feature)
+            for feature in range(start, end, SIDE):
+                transpose(X, samples, lane, feature, values)
+    for feature in range(n_features):
+        for lane in range(whole_samples if feature < whole_features else 0, len(samples)):
+            values[feature, lane] = X[samples[lane], feature]

@@ -1,4 +1,4 @@
-"""The default engine. It stores and touches live links only: nothing has the size inputs x units.
+"""The default engine. It stores and touches live connections only: nothing has the size inputs x units.
 
 Training amplifies a difference in the last bit, so every sum here has a fixed order and every fused operation
 is explicit. The results are the same on each processor that has fused multiply-add.
@@ -116,10 +116,10 @@ class FastNetwork:
         for depth, layer in enumerate(self.layers):
             count = int(self.settings.alpha * len(layer))
             if count and not layer.dense:
-                born = layer.rewire(rng, count, regrow)
+                grown = layer.rewire(rng, count, regrow)
                 if self.settings.replay:
                     steps = (self._recall(trace, depth) for trace in islice(self.traces, self.steps))
-                    layer.replay(born, steps, adam_constants(self.settings.learning_rate, self.steps))
+                    layer.replay(grown, steps, adam_constants(self.settings.learning_rate, self.steps))
 
     def _recall(self, trace: _Trace, depth: int) -> tuple[Batch, Floats]:
         """A layer's inputs and output gradients at an earlier step."""

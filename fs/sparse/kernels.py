@@ -1,7 +1,7 @@
-"""The compiled loops over a layer's links. ``batches`` describes the arrays of values.
+"""The compiled loops over a layer's connections. ``batches`` describes the arrays of values.
 
 A loop is given a span of neurons, so that threads can share a layer: ``starts`` is cut to that span, and
-``starts[i]`` to ``starts[i + 1]`` are the links of its neuron i.
+``starts[i]`` to ``starts[i + 1]`` are the connections of its neuron i.
 """
 
 import numpy as np
@@ -13,24 +13,24 @@ from featsift.sparse.batches import WIDTH, Floats, Indices, fill, load, prefetch
 _ZERO = np.float32(0)
 # Moments below this are flushed to 0, since denormal numbers are slow on many processors.
 _TINY = np.float32(1e-30)
-# How many links ahead a loop asks for its tiles.
+# How many connections ahead a loop asks for its tiles.
 _AHEAD = np.uint64(6)
-# An earlier step's tiles have left the cache, so replay asks sooner: this many links and sources ahead.
-_LINKS_AHEAD, _SOURCES_AHEAD = np.uint64(24), 8
+# An earlier step's tiles have left the cache, so replay asks sooner: this many connections and sources ahead.
+_CONNECTIONS_AHEAD, _SOURCES_AHEAD = np.uint64(24), 8
 
 
 @compiled
 def collect(
-    inputs: Floats, starts: Indices, links: Indices, source: Indices, weight: Floats, sums: Floats
+    inputs: Floats, starts: Indices, connections: Indices, source: Indices, weight: Floats, sums: Floats
 ) -> None:
-    """Weighted sums, target by target. ``links`` and ``source`` are grouped by target."""
+    """Weighted sums, target by target. ``connections`` and ``source`` are grouped by target."""
     final = np.uint64(len(source) - 1)
     for lane in range(0, sums.shape[1], WIDTH):
         for neuron in range(len(sums)):
             value = fill(0)
             for at in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
                 prefetch(inputs, source[min(at + _AHEAD, final)], lane)
-                value = multiply_add(fill(weight[links[at]]), load(inputs, source[at], lane), value)
+                value = multiply_add(fill(weight[connections[at]]), load(inputs, source[at], lane), value)
             store(sums, neuron, lane, value)
 
 
@@ -43,9 +43,11 @@ def scatter(
         for neuron, slot in enumerate(slots):
             if slot >= 0:
                 value = load(inputs, slot, lane)
-                for link in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
-                    added = multiply_add(fill(weight[link]), value, load(sums, target[link], lane))
-                    store(sums, target[link], lane, added)
+                for connection in range(np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])):
+                    added = multiply_add(
+                        fill(weight[connection]), value, load(sums, target[connection], lane)
+                    )
+                    store(sums, target[connection], lane, added)
 
 
 @compiled
@@ -71,8 +73,8 @@ def backward(
         for neuron, slot in enumerate(slots):
             first, last = np.uint64(starts[neuron]), np.uint64(starts[neuron + 1])
             error = fill(0)
-            for link in range(first, last):
-                error = multiply_add(fill(weight[link]), load(errors, target[link], lane), error)
+            for connection in range(first, last):
+                error = multiply_add(fill(weight[connection]), load(errors, target[connection], lane), error)
             if len(input_errors):
                 store(input_errors, neuron, lane, error)
             else:
@@ -80,9 +82,10 @@ def backward(
                 sensitivity[neuron] += total(positive + positive - error)
             if slot >= 0:
                 value = load(inputs, slot, lane)
-                for link in range(first, last):
-                    prefetch(errors, target[min(link + last - first, final)], lane)  # for the next neuron
-                    gradient[link] += dot(value, load(errors, target[link], lane))
+                for connection in range(first, last):
+                    # This fetches what the next neuron will need.
+                    prefetch(errors, target[min(connection + last - first, final)], lane)
+                    gradient[connection] += dot(value, load(errors, target[connection], lane))
 
 
 @compiled
@@ -109,19 +112,19 @@ def track(
     by_source: Floats,
     by_target: Floats,
 ) -> None:
-    """Update the two running factors from which replay estimates a new link's second moment.
+    """Update the two running factors from which replay estimates a new connection's second moment.
 
-    A target's is its summed squared error. A source's is its squared deviation, summed over the rows with
-    each row's squared errors as the weight.
+    A target's is its summed squared error. A source's is its squared deviation, summed over the samples with
+    each sample's squared errors as the weight.
     """
     gain, lanes = np.float32(1 - decay), range(0, errors.shape[1], WIDTH)
     by_source *= np.float32(decay)
     by_target *= np.float32(decay)
     for lane in lanes:
-        by_row = fill(0)
+        by_sample = fill(0)
         for neuron in range(len(errors)):
             squares = load(errors, neuron, lane) * load(errors, neuron, lane)
-            by_row += squares
+            by_sample += squares
             by_target[neuron] += gain * total(squares)
         for neuron, slot in enumerate(slots):
             if slot >= 0:
@@ -129,7 +132,7 @@ def track(
                 for other in lanes:
                     mean += total(load(inputs, slot, other))
                 centred = load(inputs, slot, lane) - fill(mean / np.float32(size))
-                by_source[neuron] += gain * dot(centred * centred, by_row)
+                by_source[neuron] += gain * dot(centred * centred, by_sample)
 
 
 @compiled
@@ -143,15 +146,15 @@ def replay(
     first: Floats,
     second: Floats,
 ) -> None:
-    """Add to some links' Adam moments what one earlier step would have left in them."""
+    """Add to some connections' Adam moments what one earlier step would have left in them."""
     final, gradient = np.uint64(len(source) - 1), np.zeros(len(source), np.float32)
     for lane in range(0, errors.shape[1], WIDTH):
-        for link in range(np.uint64(len(source))):
-            slot = slots[source[link]]
+        for connection in range(np.uint64(len(source))):
+            slot = slots[source[connection]]
             if slot >= 0:
-                prefetch(errors, target[min(link + _LINKS_AHEAD, final)], lane)
+                prefetch(errors, target[min(connection + _CONNECTIONS_AHEAD, final)], lane)
                 prefetch(inputs, min(slot + _SOURCES_AHEAD, len(inputs) - 1), lane)
-                gradient[link] += dot(load(inputs, slot, lane), load(errors, target[link], lane))
+                gradient[connection] += dot(load(inputs, slot, lane), load(errors, target[connection], lane))
     for at in range(len(gradient)):
         first[at] += gains[0] * gradient[at]
         second[at] += gains[1] * gradient[at] * gradient[at]

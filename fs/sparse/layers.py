@@ -1,4 +1,4 @@
-"""A layer of the fast engine: its links' passes, their update, and the start of new ones."""
+"""A layer of the fast engine: its forward and backward passes, and how new connections start."""
 
 from collections.abc import Iterable
 from functools import partial, reduce
@@ -9,13 +9,13 @@ import numpy as np
 
 from featsift.sparse import batches, kernels
 from featsift.sparse.batches import Batch, Floats, Indices, allocate
-from featsift.sparse.links import Links
+from featsift.sparse.connections import Connections
 from featsift.sparse.rules import DECAY1, DECAY2, LEAST_ENERGY, Wiring
 from featsift.threads import spread
 
 
-class Layer(Links):
-    """``lasting`` says that the links serve enough steps to be worth grouping by target."""
+class Layer(Connections):
+    """With ``lasting``, connections live for enough steps that grouping them by target pays off."""
 
     def __init__(self, wiring: Wiring, lasting: bool) -> None:
         super().__init__(wiring)
@@ -28,11 +28,11 @@ class Layer(Links):
         (self._collect if self._lasting and in_cache else self._scatter)(inputs, sums)
 
     def _collect(self, inputs: Batch, sums: Floats) -> None:
-        (starts, links, sources), weight = self.by_target, self.state[0]
+        (starts, connections, sources), weight = self.by_target, self.state[0]
 
         def work(span: slice) -> None:
             own = starts[span.start : span.stop + 1]
-            kernels.collect(inputs.values, own, links, sources, weight, sums[span])
+            kernels.collect(inputs.values, own, connections, sources, weight, sums[span])
 
         spread(work, self.spans(self.n_outputs))
 
@@ -74,11 +74,11 @@ class Layer(Links):
         kernels.track(*inputs, errors, size, DECAY2, *self._factors)
 
     def replay(
-        self, born: Indices, steps: Iterable[tuple[Batch, Floats]], constants: tuple[Any, ...]
+        self, grown: Indices, steps: Iterable[tuple[Batch, Floats]], constants: tuple[Any, ...]
     ) -> None:
-        """Give new links the moments and the first step that earlier steps, newest first, imply."""
-        source, target, spans = self.source.take(born), self.target.take(born), self.spans(len(born))
-        first, second = np.zeros((2, len(born)), dtype=np.float32)
+        """Give new connections the moments and the first step that earlier steps, newest first, imply."""
+        source, target, spans = self.source.take(grown), self.target.take(grown), self.spans(len(grown))
+        first, second = np.zeros((2, len(grown)), dtype=np.float32)
 
         def add(inputs: Batch, errors: Floats, age: int, span: slice) -> None:
             gains = np.float32((1 - DECAY1) * DECAY1**age), np.float32((1 - DECAY2) * DECAY2**age)
@@ -92,4 +92,4 @@ class Layer(Links):
         *_, rate, floor = constants
         weight = -rate * first / (np.sqrt(second) + floor)
         for row, values in zip(self.state, (weight, first, second), strict=True):
-            row[born] = values
+            row[grown] = values

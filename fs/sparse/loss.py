@@ -54,7 +54,7 @@ def _cross_entropy(outputs: Floats, truth: NDArray[np.int64], errors: Floats) ->
 
 @compiled
 def sum_lanes(errors: Floats, sums: Floats) -> None:
-    """Each row's sum, from the first lane to the last."""
+    """Each output's sum, from the first lane to the last."""
     for output in range(len(errors)):
         total = 0.0
         for error in errors[output]:

@@ -19,22 +19,22 @@ from featsift.sparse.selector import SparseNetworkSelector
 from featsift.sparse.training import build_network, steps
 from featsift.threads import own_threads
 
-# Batch norm's statistics are measured on at most this many training rows.
-_MEASURED_ROWS = 1000
-_PREDICTED_ROWS = 256
+# Batch norm's statistics are measured on at most this many training samples.
+_MEASURED_SAMPLES = 1000
+_PREDICTED_SAMPLES = 256
 
 
 class Frozen:
-    """A network as it stands, with each batch norm fixed at its statistics on ``rows``."""
+    """A network as it stands, with each batch norm fixed at its statistics on ``samples``."""
 
-    def __init__(self, network: FastNetwork, rows: Array) -> None:
+    def __init__(self, network: FastNetwork, samples: Array) -> None:
         *self.hidden, self.last = (
             sparse.csr_array(
                 (layer.state[0].copy(), (layer.target, layer.source)), (layer.n_outputs, layer.n_inputs)
             )
             for layer in network.layers
         )
-        self.bias, self.norms, values = network.bias.values.copy(), [], rows.T
+        self.bias, self.norms, values = network.bias.values.copy(), [], samples.T
         for weights, affine in zip(self.hidden, network.affine, strict=True):
             sums, (gain, shift) = weights @ values, affine.values.T[:, :, None]
             scale = gain / np.sqrt(sums.var(axis=1, keepdims=True) + NORM_FLOOR)
@@ -43,8 +43,8 @@ class Frozen:
 
     def __call__(self, X: Array) -> Array:
         blocks = []
-        for start in range(0, len(X), _PREDICTED_ROWS):
-            values = X[start : start + _PREDICTED_ROWS].T
+        for start in range(0, len(X), _PREDICTED_SAMPLES):
+            values = X[start : start + _PREDICTED_SAMPLES].T
             for weights, (scale, shift) in zip(self.hidden, self.norms, strict=True):
                 values = np.maximum(weights @ values * scale + shift, 0)
             blocks.append((self.last @ values).T + self.bias)
@@ -52,7 +52,7 @@ class Frozen:
 
 
 class _SET(BaseEstimator):
-    """GradEnFS's network and training, on columns that are already scaled. ``GradEnFS`` has the parameters.
+    """GradEnFS's network and training, on features that are already scaled. ``GradEnFS`` has the parameters.
 
     Source: Mocanu et al., "Scalable training of artificial neural networks with adaptive sparse connectivity
     inspired by network science", 2018. Departures: batch norm and Adam, as in GradEnFS, and the network is
@@ -88,7 +88,7 @@ class _SET(BaseEstimator):
         raise NotImplementedError
 
     def _train(self, X: Array, y: Array, validation: tuple[ArrayLike, Array] | None) -> Self:
-        """``validation_loss_`` gets the mean loss of the ``validation`` rows after each epoch."""
+        """``validation_loss_`` gets the mean loss of the ``validation`` samples after each epoch."""
         self._validate_params()
         check_hidden(self.hidden)
         params = self.get_params() | {"engine": "numba", "device": "cpu", "released": False}
@@ -96,7 +96,7 @@ class _SET(BaseEstimator):
         rng = np.random.default_rng(draw_seed(params.pop("random_state")))
         network = build_network(X, self._encode(y), Settings(**params), rng)
         assert isinstance(network, FastNetwork)
-        measured, epochs = X[:: -(-len(X) // _MEASURED_ROWS)], iter(range(1, self.epochs + 1))
+        measured, epochs = X[:: -(-len(X) // _MEASURED_SAMPLES)], iter(range(1, self.epochs + 1))
         self.validation_loss_: list[float] = []
 
         def watch() -> None:
@@ -144,9 +144,9 @@ class SETRegressor(RegressorMixin, _SET):
     """A sparse MLP trained by SET, with the squared error of the standardised target."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, validation: tuple[ArrayLike, Array] | None = None) -> Self:
-        table, amounts = validate_data(self, X, y, dtype=np.float32, order="C", ensure_min_samples=2)
-        self.mean_, self.scale_ = amounts.mean(), amounts.std() or 1.0
-        return self._train(table, amounts, validation)
+        table, target = validate_data(self, X, y, dtype=np.float32, order="C", ensure_min_samples=2)
+        self.mean_, self.scale_ = target.mean(), target.std() or 1.0
+        return self._train(table, target, validation)
 
     def _encode(self, y: Array) -> Array:
         return ((y - self.mean_) / self.scale_).astype(np.float32)

@@ -17,7 +17,7 @@ DEFAULT_REPLAY = {"batch": 10, "epoch": 0}
 
 @dataclass(frozen=True)
 class Settings:
-    """What settles a training, besides the data and the seed. ``GradEnFS`` describes each field."""
+    """What a training depends on, besides the data and the seed. ``GradEnFS`` describes each field."""
 
     hidden: tuple[int, ...]
     epsilon: float
@@ -34,7 +34,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Wiring:
-    """A layer's first links. ``positions`` ascend, and each is ``source * n_outputs + target``."""
+    """A layer's first connections. ``positions`` ascend, and each is ``source * n_outputs + target``."""
 
     n_inputs: int
     n_outputs: int
@@ -48,7 +48,7 @@ def draw_positions(rng: np.random.Generator, among: int, count: int) -> NDArray[
     return np.sort(drawn.astype(np.int32 if among < 2**31 else np.int64)).astype(np.int64)  # narrow is faster
 
 
-def count_links(n_inputs: int, n_outputs: int, epsilon: float) -> int:
+def count_connections(n_inputs: int, n_outputs: int, epsilon: float) -> int:
     """Eq. 5, capped at a dense layer."""
     return max(1, round(min(epsilon * (n_inputs + n_outputs), n_inputs * n_outputs)))
 
@@ -57,7 +57,7 @@ def draw_wirings(rng: np.random.Generator, widths: list[int], epsilon: float) ->
     """Draw Erdős-Rényi layers (Eq. 5), with torch's initial weights for the dense fan-in."""
     wirings = []
     for n_inputs, n_outputs in pairwise(widths):
-        count = count_links(n_inputs, n_outputs, epsilon)
+        count = count_connections(n_inputs, n_outputs, epsilon)
         positions = draw_positions(rng, n_inputs * n_outputs, count)
         weights = rng.uniform(-1, 1, count) / np.sqrt(n_inputs)
         wirings.append(Wiring(n_inputs, n_outputs, positions, weights.astype(np.float32)))

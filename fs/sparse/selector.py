@@ -84,7 +84,7 @@ class SparseNetworkSelector(StagedSelector):
         if self.engine != "torch" and self.released:
             raise ValueError("released=True trains dense matrices, so it needs engine='torch'.")
         if self.released and self.replay:
-            raise ValueError("released=True has no replay: its dense Adam tracks absent links.")
+            raise ValueError("released=True has no replay: its dense Adam tracks absent connections.")
         if self.device != "cpu":
             if self.engine != "torch":
                 raise ValueError(f"device={self.device!r} needs engine='torch'.")

@@ -60,8 +60,8 @@ class TorchNetwork:
     def step(self, number: int) -> tuple[float, NDArray[Any]]:
         """Train on one of ``batches``. Return its mean loss, and each input's mean sensitivity (Eq. 3)."""
         self.steps += 1
-        rows = self.batches[number]
-        batch = self.X[rows].toarray() if issparse(self.X) else self.X[rows]
+        samples = self.batches[number]
+        batch = self.X[samples].toarray() if issparse(self.X) else self.X[samples]
         inputs, sums = [torch.tensor(batch, device=self.device, requires_grad=True)], []
         for depth, weight in enumerate(self.weights):
             sums.append(inputs[-1] @ weight)
@@ -71,7 +71,7 @@ class TorchNetwork:
                     sums[-1], None, None, self.gains[depth], self.shifts[depth], True, eps=NORM_FLOOR
                 )
                 inputs.append(torch.relu(normal))
-        loss = self._loss(sums[-1] + self.bias, self.y[rows])
+        loss = self._loss(sums[-1] + self.bias, self.y[samples])
         self.optimizer.zero_grad()
         loss.backward()
         self.optimizer.step()
@@ -80,10 +80,10 @@ class TorchNetwork:
         if self.settings.replay:
             self._remember([(x.detach(), _gradient(z)) for x, z in zip(inputs, sums, strict=True)])
 
-        # The loss is a mean, so this sum over rows is the mean of the rows' own gradients, as in Eq. 4.
+        # The loss is a mean, so this sum over samples is the mean of the samples' own gradients, as in Eq. 4.
         sensitivity = _gradient(inputs[0]).abs().sum(dim=0)
         if self.settings.released:
-            sensitivity /= len(rows)
+            sensitivity /= len(samples)
         return loss.item(), sensitivity.cpu().numpy()
 
     def _loss(self, outputs: Tensor, truth: Tensor) -> Tensor:
@@ -115,15 +115,15 @@ class TorchNetwork:
             mask[live[weight.view(-1)[live].abs().argsort(stable=True)[:count]]] = 0
             if regrow:
                 free = (mask == 0).nonzero()[:, 0]
-                born = free[draw_positions(rng, len(free), count)]
-                mask[born] = 1
-                # As released, a new link keeps whatever dense Adam has made of it while it was absent.
+                grown = free[draw_positions(rng, len(free), count)]
+                mask[grown] = 1
+                # As released, a new connection keeps whatever dense Adam has made of it while it was absent.
                 if not self.settings.released:
-                    self._start(depth, born)
+                    self._start(depth, grown)
         self._apply_masks()
 
-    def _start(self, depth: int, born: Tensor) -> None:
-        """Set new links' weights and moments by replay. With no step to replay, all are 0."""
+    def _start(self, depth: int, grown: Tensor) -> None:
+        """Set new connections' weights and moments by replay. With no step to replay, all are 0."""
         weight = self.weights[depth]
         first, second = torch.zeros(2, *weight.shape, device=self.device)
         for age, trace in enumerate(self.traces):
@@ -138,7 +138,7 @@ class TorchNetwork:
 
         state = self.optimizer.state[weight]
         for stored, values in ((weight, start), (state["exp_avg"], first), (state["exp_avg_sq"], second)):
-            stored.view(-1)[born] = values.view(-1)[born]
+            stored.view(-1)[grown] = values.view(-1)[grown]
 
     def strength(self) -> NDArray[np.float64]:
         """Each input's summed absolute weights."""

@@ -26,11 +26,11 @@ class Snapshots(NamedTuple):
     beta: float
 
 
-def cut_batches(rows: Array, settings: Settings) -> list[Array]:
-    """Cut an epoch into batches of at least two rows, which batch norm needs."""
+def cut_batches(samples: Array, settings: Settings) -> list[Array]:
+    """Cut an epoch into batches of at least two samples, which batch norm needs."""
     if settings.released:
-        return np.split(rows, range(settings.batch_size, len(rows) - 1, settings.batch_size))
-    return np.array_split(rows, min(-(-len(rows) // settings.batch_size), len(rows) // 2))
+        return np.split(samples, range(settings.batch_size, len(samples) - 1, settings.batch_size))
+    return np.array_split(samples, min(-(-len(samples) // settings.batch_size), len(samples) // 2))
 
 
 def build_network(
@@ -38,7 +38,7 @@ def build_network(
 ) -> "FastNetwork | TorchNetwork":
     """Draw a network, and the batches that it sees in every epoch.
 
-    ``X`` is a scaled float32 table, dense or CSR. ``y`` is int64 codes, or float32 amounts.
+    ``X`` is a scaled float32 table, dense or CSR. ``y`` is int64 codes, or a float32 regression target.
     """
     n_outputs = int(y.max()) + 1 if y.dtype.kind == "i" else 1
     wirings = draw_wirings(rng, [X.shape[1], *settings.hidden, n_outputs], settings.epsilon)
@@ -53,7 +53,7 @@ def build_network(
 
 
 class Step(NamedTuple):
-    """``share`` is the batch's part of its epoch's rows. Epochs count from 1."""
+    """``share`` is the batch's part of its epoch's samples. Epochs count from 1."""
 
     epoch: int
     ends_epoch: bool
@@ -67,7 +67,7 @@ def steps(
     rng: np.random.Generator,
     watch: Callable[[], object] | None = None,
 ) -> Iterator[Step]:
-    """Train by SET. ``watch`` is called at each epoch's end, while the network still has all its links."""
+    """Train by SET. ``watch`` is called at each epoch's end, before any connection is dropped."""
     settings, batches = network.settings, network.batches
     n_samples = sum(map(len, batches))
     for epoch in range(1, settings.epochs + 1):
@@ -123,5 +123,5 @@ def train(
 def _accumulate(importance: Array, decay: Array, gain: Array, sensitivity: Array) -> None:
     for beta in range(len(importance)):
         kept, added = decay[beta], gain[beta]
-        for column in range(len(sensitivity)):
-            importance[beta, column] = kept * importance[beta, column] + added * sensitivity[column]
+        for feature in range(len(sensitivity)):
+            importance[beta, feature] = kept * importance[beta, feature] + added * sensitivity[feature]

@@ -15,28 +15,28 @@ from featsift.baselines import CMIM, LassoNet
 
 from .measure import Result, milliseconds_a_step, profile, seconds_of
 
-#: Rows, columns and share of nonzero cells: like BASEHOCK, TOX_171 and Madelon at a quarter of the width.
-TABLES = {"text": (1400, 1200, 0.015), "genes": (120, 1400, 1), "dense rows": (1800, 125, 1)}
-K, TEST_ROWS, SEEDS = 20, 2000, 3
+#: Samples, features and share of nonzero cells: like BASEHOCK, TOX_171 and Madelon at a quarter of the width.
+TABLES = {"text": (1400, 1200, 0.015), "genes": (120, 1400, 1), "dense and tall": (1800, 125, 1)}
+K, TEST_SAMPLES, SEEDS = 20, 2000, 3
 
 
-def planted(n_rows: int, n_columns: int, density: float, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """K columns, which are never rare, tell the class."""
+def planted(n_samples: int, n_features: int, density: float, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """K features, which are never rare, tell the class."""
     rng = np.random.default_rng(seed)
-    y = np.arange(n_rows) % 2
-    X = rng.standard_normal((n_rows, n_columns)) + 0.7 * np.outer(y, np.arange(n_columns) < K)
-    X *= rng.random(X.shape) < np.where(np.arange(n_columns) < K, max(density, 0.3), density)
-    return X.take(rng.permutation(n_columns), axis=1), y
+    y = np.arange(n_samples) % 2
+    X = rng.standard_normal((n_samples, n_features)) + 0.7 * np.outer(y, np.arange(n_features) < K)
+    X *= rng.random(X.shape) < np.where(np.arange(n_features) < K, max(density, 0.3), density)
+    return X.take(rng.permutation(n_features), axis=1), y
 
 
 def lassonet_paths(name: str, seed: int) -> tuple[float, ...]:
     """The seconds of our path and of the package's, then the accuracy of an SVM on each one's best K."""
-    n_rows, n_columns, density = TABLES[name]
-    table, labels = planted(n_rows + TEST_ROWS, n_columns, density, seed)
-    X, y = table[:n_rows], labels[:n_rows]
+    n_samples, n_features, density = TABLES[name]
+    table, labels = planted(n_samples + TEST_SAMPLES, n_features, density, seed)
+    X, y = table[:n_samples], labels[:n_samples]
     ours = LassoNet(k=K, hidden=[100], multiplier=1.1, stage_epochs=25, random_state=seed)
     if not seed:
-        print(f"LassoNet, {name} ({n_rows} x {n_columns}): {profile(lambda: ours.fit(X, y))}")
+        print(f"LassoNet, {name} ({n_samples} x {n_features}): {profile(lambda: ours.fit(X, y))}")
     fast = seconds_of(lambda: ours.fit(X, y))
     # Given our first penalty, since the package's search for one can take longer than its path.
     settings = {"lambda_start": ours.penalties_[1], "path_multiplier": 1.1, "n_iters": (1000, 25)}
@@ -45,7 +45,7 @@ def lassonet_paths(name: str, seed: int) -> tuple[float, ...]:
 
     def accuracy(order: np.ndarray) -> float:
         chosen = scale(table[:, order[:K]])
-        return SVC().fit(chosen[:n_rows], y).score(chosen[n_rows:], labels[n_rows:])
+        return SVC().fit(chosen[:n_samples], y).score(chosen[n_samples:], labels[n_samples:])
 
     return fast, plain, accuracy(ours.order_), accuracy(np.argsort(-theirs.feature_importances_.numpy()))
 
@@ -59,13 +59,13 @@ def lassonet_ratio(name: str) -> float:
 
 
 def cmim_by_pairs(X: np.ndarray, y: np.ndarray) -> list[int]:
-    """One call for each column and pick: I(f; y | s) is I(f, s; y) - I(s; y)."""
+    """One call for each feature and pick: I(f; y | s) is I(f, s; y) - I(s; y)."""
     binning = KBinsDiscretizer(5, encode="ordinal", quantile_method="averaged_inverted_cdf")
-    columns = binning.fit_transform(X).astype(int).T
-    relevance = np.array([mutual_info_score(column, y) for column in columns])
-    picks, criterion = [int(relevance.argmax())], np.full(len(columns), np.inf)
+    features = binning.fit_transform(X).astype(int).T
+    relevance = np.array([mutual_info_score(feature, y) for feature in features])
+    picks, criterion = [int(relevance.argmax())], np.full(len(features), np.inf)
     while len(picks) < K:
-        joint = [mutual_info_score(5 * column + columns[picks[-1]], y) for column in columns]
+        joint = [mutual_info_score(5 * feature + features[picks[-1]], y) for feature in features]
         criterion = np.minimum(criterion, np.array(joint) - relevance[picks[-1]])
         criterion[picks] = -np.inf
         picks.append(int(criterion.argmax()))
@@ -76,11 +76,13 @@ def cmim_ratio() -> float:
     X, y = planted(1000, 300, 1)
     fit, plain = partial(CMIM(k=K).fit, X, y), partial(cmim_by_pairs, X, y)
     if fit().order_.tolist() != plain():
-        raise RuntimeError("CMIM and the plain loop pick different columns.")
+        raise RuntimeError("CMIM and the plain loop pick different features.")
     times = milliseconds_a_step(
         {"fast": lambda: len([fit() for _ in range(10)]), "plain": lambda: len([plain()])}, 3
     )
-    print(f"CMIM, {K} of 300 columns, 1,000 rows: loop {times['plain']:.0f} ms, ours {times['fast']:.1f} ms")
+    print(
+        f"CMIM, {K} of 300 features, 1,000 samples: loop {times['plain']:.0f} ms, ours {times['fast']:.1f} ms"
+    )
     print(f"  {profile(fit)}")
     return times["plain"] / times["fast"]
 

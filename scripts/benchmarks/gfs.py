@@ -15,8 +15,8 @@ from featsift.neural.networks import training
 
 from .measure import Result, Runner, against_floor, milliseconds_a_step, profile
 
-#: The table's columns, and the rows and columns of a step.
-ENCODER_SHAPES = {"Optdigits": (64, 64, 64), "MNIST": (784, 64, 64), "MNIST, whole rows": (784, 16, 784)}
+#: The table's features, and the samples and features of a step.
+ENCODER_SHAPES = {"Optdigits": (64, 64, 64), "MNIST": (784, 64, 64), "MNIST, all features": (784, 16, 784)}
 ATTENTION_SHAPES = {"Optdigits": 64, "MNIST": 784}
 VISIBLE, SCORED, BATCH = 0.49, 0.7, 128
 #: Products of an edge's state with a square matrix, in both passes through three layers.
@@ -52,10 +52,10 @@ def compare(title: str, fast: Runner, plain: Runner, multiply_adds: float) -> fl
 
 
 def encoder_ratio(encoder: str, name: str) -> float:
-    n_columns, height, width = ENCODER_SHAPES[name]
-    X = np.random.default_rng(0).random((height, n_columns), dtype=np.float32)
+    n_features, height, width = ENCODER_SHAPES[name]
+    X = np.random.default_rng(0).random((height, n_features), dtype=np.float32)
     fast, plain = (
-        encoder_steps(kind(Network(n_columns, encoder, 3, seed=0)), X, width)
+        encoder_steps(kind(Network(n_features, encoder, 3, seed=0)), X, width)
         for kind in (FastEngine, GeometricEngine)
     )
     work = (
@@ -65,9 +65,9 @@ def encoder_ratio(encoder: str, name: str) -> float:
 
 
 def attention_ratio(name: str) -> float:
-    rng, n_columns = np.random.default_rng(0), ATTENTION_SHAPES[name]
-    X = rng.random((BATCH, n_columns), dtype=np.float32)
-    fast = fast_engine.FastEngine(n_columns, 64, (64,), 10, rng, 0.002)
+    rng, n_features = np.random.default_rng(0), ATTENTION_SHAPES[name]
+    X = rng.random((BATCH, n_features), dtype=np.float32)
+    fast = fast_engine.FastEngine(n_features, 64, (64,), 10, rng, 0.002)
     plain = torch_engine.TorchEngine(fast, 0.002, "cpu")
     return compare(f"Attention, {name}", attention_steps(fast, X), attention_steps(plain, X), 4 * X.size * 64)
 

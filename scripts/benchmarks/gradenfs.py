@@ -10,10 +10,10 @@ from featsift import GradEnFS
 
 from .measure import Result, Runner, against_floor, milliseconds_a_step, profile
 
-SHAPES = {"BASEHOCK": (4862, 2), "COIL20": (1024, 20)}  # columns and classes
-ROWS, BATCH, EPOCHS = 1200, 100, 25
+SHAPES = {"BASEHOCK": (4862, 2), "COIL20": (1024, 20)}  # features and classes
+SAMPLES, BATCH, EPOCHS = 1200, 100, 25
 TARGETS = {"epoch": 25, "batch": 10}
-#: For each link and row. Replay adds ten for each of the three links in ten that are new.
+#: For each connection and sample. Replay adds ten for each of the three connections in ten that are new.
 PRODUCTS = {"epoch": 3, "batch": 6}
 
 
@@ -31,9 +31,9 @@ def dense_steps(X: np.ndarray, y: np.ndarray) -> Runner:
     batches = list(zip(torch.tensor(X).split(BATCH), torch.tensor(y).split(BATCH), strict=True))
 
     def run() -> int:
-        for rows, truth in batches:
+        for samples, truth in batches:
             optimizer.zero_grad()
-            nn.functional.cross_entropy(network(rows), truth).backward()
+            nn.functional.cross_entropy(network(samples), truth).backward()
             optimizer.step()
         return len(batches)
 
@@ -45,23 +45,25 @@ def sparse_steps(X: np.ndarray, y: np.ndarray, update: str) -> Runner:
 
     def run() -> int:
         GradEnFS(update=update, epochs=EPOCHS, batch_size=BATCH, random_state=0).fit(X, y)
-        return EPOCHS * ROWS // BATCH
+        return EPOCHS * SAMPLES // BATCH
 
     return run
 
 
 def measure() -> Iterator[Result]:
     ratios: dict[str, list[float]] = {update: [] for update in TARGETS}
-    for name, (columns, classes) in SHAPES.items():
-        X = np.random.default_rng(0).standard_normal((ROWS, columns), dtype=np.float32)
-        y = np.arange(ROWS) % classes
-        links = sum(min(10 * (p + q), p * q) for p, q in pairwise([columns, 1000, 1000, 1000, classes]))
+    for name, (features, classes) in SHAPES.items():
+        X = np.random.default_rng(0).standard_normal((SAMPLES, features), dtype=np.float32)
+        y = np.arange(SAMPLES) % classes
+        connections = sum(
+            min(10 * (p + q), p * q) for p, q in pairwise([features, 1000, 1000, 1000, classes])
+        )
         runners = {"dense": dense_steps(X, y)} | {update: sparse_steps(X, y, update) for update in TARGETS}
         times = milliseconds_a_step(runners)
-        print(f"{name}, {links:,} links: dense torch {times['dense']:.1f} ms a step")
+        print(f"{name}, {connections:,} connections: dense torch {times['dense']:.1f} ms a step")
         for update, products in PRODUCTS.items():
             ratios[update].append(times["dense"] / times[update])
-            floor = against_floor(times[update], products * links * BATCH)
+            floor = against_floor(times[update], products * connections * BATCH)
             print(
                 f"  {update} variant {times[update]:.2f} ms, {ratios[update][-1]:.1f} times faster, {floor}"
             )

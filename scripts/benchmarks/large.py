@@ -17,31 +17,34 @@ Params = dict[str, Any]
 
 
 def fit_dense(name: str, shape: tuple[int, int], params: Params) -> float:
-    """A float64 table with ten classes. G-FS has labels on a tenth of the rows."""
-    rows, X = np.arange(shape[0]), np.random.default_rng(0).random(shape)
-    y = np.where((rows < len(rows) // 10) | (name != "GFS"), rows % 10, np.nan)
+    """A float64 table with ten classes. G-FS has labels on a tenth of the samples."""
+    samples, X = np.arange(shape[0]), np.random.default_rng(0).random(shape)
+    y = np.where((samples < len(samples) // 10) | (name != "GFS"), samples % 10, np.nan)
     selector = getattr(featsift, name)(random_state=0, **params)
     return seconds_of(lambda: selector.fit(X, y))
 
 
-def fit_sparse(selector: featsift.Selector, n_rows: int) -> None:
-    """A million columns, every one of which occurs, and ten million nonzero cells."""
+def fit_sparse(selector: featsift.Selector, n_samples: int) -> None:
+    """A million features, every one of which occurs, and ten million nonzero cells."""
     rng, cells = np.random.default_rng(0), np.arange(10_000_000, dtype=np.int32)
-    places = rng.integers(n_rows, size=len(cells), dtype=np.int32), cells % 1_000_000
+    places = rng.integers(n_samples, size=len(cells), dtype=np.int32), cells % 1_000_000
     X = sparse.csr_array((rng.random(len(cells)), places))
     del cells, places
-    selector.fit(X, np.arange(n_rows) % 2)
+    selector.fit(X, np.arange(n_samples) % 2)
 
 
 def measure() -> Iterator[Result]:
     GradEnFS = featsift.GradEnFS
-    for name, selector, n_rows in [
+    for name, selector, n_samples in [
         ("GradEnFS, 2 epochs", GradEnFS(epochs=2), 20_000),
         ("GradEnFS's batch variant, 12 steps", GradEnFS(update="batch", epochs=1), 1200),
         ("Fisher", Fisher(), 20_000),
         ("CMIM, 10 picks", CMIM(), 20_000),
     ]:
-        cost, title = in_new_process(fit_sparse, selector, n_rows), f"{name}, sparse {n_rows:,} x 1,000,000"
+        cost, title = (
+            in_new_process(fit_sparse, selector, n_samples),
+            f"{name}, sparse {n_samples:,} x 1,000,000",
+        )
         print(f"{title}: {cost.seconds:.0f} s")
         yield Result(title, cost.gigabytes, 4, "GB")
     for update in ("epoch", "batch"):
@@ -53,10 +56,14 @@ def measure() -> Iterator[Result]:
         "G-FS, a default fit on MNIST", in_new_process(fit_dense, "GFS", (2000, 784), {}).seconds, 300, "s"
     )
 
-    whole_rows = {"batch_columns": None, "pretrain_steps": 100, "steps": 10}
+    all_features = {"batch_columns": None, "pretrain_steps": 100, "steps": 10}
     fits: dict[str, tuple[str, tuple[int, int], Params]] = {
         "GradEnFS, 1,000 x 100,000, 20 epochs": ("GradEnFS", (1000, 100_000), {"epochs": 20}),
-        "G-FS's pretraining, MNIST, 100 steps of 64 whole rows": ("GFS", (2000, 784), whole_rows),
+        "G-FS's pretraining, MNIST, 100 steps of 64 samples with all features": (
+            "GFS",
+            (2000, 784),
+            all_features,
+        ),
         "G-FS's attention, CIFAR-10, 2,000 steps": ("GFS", (10_000, 3072), {"encoder": None, "steps": 2000}),
     }
     for title, fit in fits.items():

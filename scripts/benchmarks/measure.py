@@ -79,8 +79,8 @@ def profile(work: Callable[[], object]) -> str:
     """The functions that take most of the time, with their shares."""
     with threadpool_limits(1), cProfile.Profile() as profiler:
         work()
-    rows = pstats.Stats(profiler).stats.items()  # type: ignore[attr-defined]
-    times = sorted(((own, name) for (_, _, name), (_, _, own, *_) in rows), reverse=True)
+    entries = pstats.Stats(profiler).stats.items()  # type: ignore[attr-defined]
+    times = sorted(((own, name) for (_, _, name), (_, _, own, *_) in entries), reverse=True)
     return ", ".join(f"{name} {own / sum(each for each, _ in times):.0%}" for own, name in times[:8])
 
 

@@ -1,4 +1,4 @@
-"""Every selector's time and memory at ten times the rows, and at ten times the columns."""
+"""Every selector's time and memory at ten times the samples, and at ten times the features."""
 
 import time
 from collections.abc import Iterator
@@ -17,10 +17,10 @@ from featsift.experiments.specs.methods import Method
 
 from .measure import Result, peak_bytes
 
-ROWS, COLUMNS = 2000, 200
-#: CCM costs the cube of the rows, and FRUFS fits a model for each column.
-FEWER_ROWS = {"ccm": 200, "frufs": 200}
-SIZES = {"base": (1, 1), "10 x the rows": (10, 1), "10 x the columns": (1, 10)}
+SAMPLES, FEATURES = 2000, 200
+#: CCM costs the cube of the samples, and FRUFS fits a model for each feature.
+FEWER_SAMPLES = {"ccm": 200, "frufs": 200}
+SIZES = {"base": (1, 1), "10 x the samples": (10, 1), "10 x the features": (1, 10)}
 #: Trainings are short. Each method takes the parameters that it has.
 SHORT: dict[str, float] = {
     "epochs": 2,
@@ -38,8 +38,8 @@ SHORT |= {
     "stage_epochs": 2,
     "multiplier": 2,
 }
-SHORT |= {"step": 0.5}  # RFE, which by default refits once for each column
-#: The powers of the rows and of the columns in an algorithm's time, where they are not both 1.
+SHORT |= {"step": 0.5}  # RFE, which by default refits once for each feature
+#: The powers of the samples and of the features in an algorithm's time, where they are not both 1.
 POWERS = {"ccm": (3, 1), "rfs": (1, 2), "frufs": (1, 2), "sans": (1, 2), "sefs": (1, 2), "asfs": (1, 2)}
 POWERS |= {"gfs_igrm": (2, 1)}
 
@@ -60,11 +60,11 @@ def methods() -> Iterator[Method]:
                 yield Method(f"gfs_{encoder}", "", method.target, params)
 
 
-def cost(method: Method, n_rows: int, n_columns: int) -> tuple[float, float]:
+def cost(method: Method, n_samples: int, n_features: int) -> tuple[float, float]:
     """CPU seconds, and the megabytes that a fit adds to a process that holds its table."""
     rng, selector = np.random.default_rng(0), method.build(10, "classification", seed=0)
-    X = rng.standard_normal((n_rows, n_columns))
-    y = X[:, :5].sum(axis=1) + rng.standard_normal(n_rows) > 0
+    X = rng.standard_normal((n_samples, n_features))
+    y = X[:, :5].sum(axis=1) + rng.standard_normal(n_samples) > 0
     with threadpool_limits(1):
         selector.fit(X[:40, :12].copy(), y[:40])  # loads the compiled code
         before = psutil.Process().memory_info().rss
@@ -101,8 +101,8 @@ def measure() -> Iterator[Result]:
     context.set_forkserver_preload(["torch._dynamo", "numba", "lightgbm", "xgboost", __name__])
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
         for method in methods():
-            name, rows = method.name, FEWER_ROWS.get(method.name, ROWS)
-            shapes = [(rows * taller, COLUMNS * wider) for taller, wider in SIZES.values()]
+            name, samples = method.name, FEWER_SAMPLES.get(method.name, SAMPLES)
+            shapes = [(samples * taller, FEATURES * wider) for taller, wider in SIZES.values()]
             costs[name] = found = np.array([pool.submit(cost, method, *shape).result() for shape in shapes])
             growth = found[1:, 0] / found[0, 0]
             excess[name] = (growth / 10.0 ** np.array(POWERS.get(name, (1, 1)))).max()

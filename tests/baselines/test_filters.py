@@ -14,7 +14,7 @@ from featsift.information.filters import information
 
 @pytest.fixture
 def exact():
-    """Columns (a, a, b, w): y is a xor b, and w is a noisy copy of y."""
+    """Features (a, a, b, w): y is a xor b, and w is a noisy copy of y."""
     a, i, j = np.array(list(product(range(2), range(4), range(8)))).T
     b = i == 0
     return np.column_stack([a, a, b, a ^ b ^ (j < 3)]), a ^ b
@@ -50,11 +50,11 @@ def test_exact_case(exact, selector, order, criteria):
 def test_information_agrees_with_scikit_learn(levels):
     rng = np.random.default_rng(0)
     X, y, given = rng.integers(levels, size=(200, 4)), rng.integers(3, size=200), rng.integers(4, size=200)
-    plain = [mutual_info_score(column, y) / np.log(2) for column in X.T]
+    plain = [mutual_info_score(feature, y) / np.log(2) for feature in X.T]
     np.testing.assert_allclose(MIM(k=1, bins=None).fit(X, y).scores_, plain, atol=1e-9)
     conditional = [
-        sum(np.mean(given == s) * mutual_info_score(column[given == s], y[given == s]) for s in range(4))
-        for column in X.T
+        sum(np.mean(given == s) * mutual_info_score(feature[given == s], y[given == s]) for s in range(4))
+        for feature in X.T
     ]
     np.testing.assert_allclose(information(discretize(X, None), y, given) * np.log(2), conditional)
 
@@ -73,8 +73,8 @@ def test_a_value_falls_in_the_bin_of_its_middle_rank(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     X = rng.integers(-9, 10, size=(60, 8)) * (rng.random((60, 8)) < np.linspace(0.4, 1.2, 8))
     binned = discretize(X, 3)
-    for column, ranks in enumerate(rankdata(X, axis=0).T):
-        assert adjusted_rand_score(binned[column], (ranks - 0.5) // 20) == 1
+    for feature, ranks in enumerate(rankdata(X, axis=0).T):
+        assert adjusted_rand_score(binned[feature], (ranks - 0.5) // 20) == 1
 
 
 def test_default_binning_is_not_fooled_by_continuous_noise():

@@ -132,7 +132,7 @@ def test_tables_multiply_as_numpy_does(kind, shape, monkeypatch):
 
 
 def test_threads_do_not_change_the_scores(xor, monkeypatch):
-    monkeypatch.setattr(products, "_PRODUCTS_A_THREAD", 1)
+    monkeypatch.setattr(products, "_PRODUCTS_PER_THREAD", 1)
     selector, scores = LassoNet(multiplier=1.5, dense_epochs=20, stage_epochs=10, random_state=0), []
     for threads in (1, 3):
         with grant(threads):

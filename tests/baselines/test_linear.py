@@ -7,9 +7,9 @@ from sklearn.preprocessing import scale
 from featsift.baselines import RFS, Lasso
 
 
-@pytest.mark.parametrize("empty_rows", [0, 2], ids=["wide-form", "tall-form"])
-def test_rfs_keeps_a_row_unshrunk_only_if_it_beats_gamma(empty_rows):
-    X = np.vstack([np.diag([0.25, 0.5, 2, 4]), np.zeros((empty_rows, 4))])
+@pytest.mark.parametrize("empty_samples", [0, 2], ids=["wide-form", "tall-form"])
+def test_rfs_keeps_a_row_unshrunk_only_if_it_beats_gamma(empty_samples):
+    X = np.vstack([np.diag([0.25, 0.5, 2, 4]), np.zeros((empty_samples, 4))])
     norms = RFS()._solve(X, np.eye(2)[np.arange(len(X)) % 2])
     np.testing.assert_allclose(norms, [0, 0, 0.5, 0.25], atol=2e-3)
 
@@ -27,7 +27,7 @@ def test_lasso_order_is_that_of_the_exact_lars_path():
     assert Lasso(k=10, shrink=0.99).fit(X, y).order_.tolist() == entries.tolist()
 
 
-def test_lasso_gives_more_columns_than_rows():
+def test_lasso_gives_more_features_than_samples():
     X = np.random.default_rng(0).standard_normal((12, 80))
     order = Lasso(k=60).fit(X, X[:, 50] > 0).order_
     assert order[0] == 50

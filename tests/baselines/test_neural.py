@@ -23,12 +23,12 @@ def test_qs_reads_the_network_that_gradenfs_trains(xor):
     np.testing.assert_array_equal(shared.scores_, QS(**params).fit(*xor).scores_)
 
 
-def test_qs_shuffles_inputs_that_have_no_link():
+def test_qs_shuffles_inputs_that_have_no_connection():
     X = np.random.default_rng(0).standard_normal((40, 300))
     selector = QS(hidden=[5], epsilon=0.2, epochs=2, random_state=0).fit(X, X[:, 0] > 0)
-    unlinked = selector.order_[selector.scores_[selector.order_] == 0].tolist()
-    assert len(unlinked) > 200
-    assert unlinked != sorted(unlinked)
+    unconnected = selector.order_[selector.scores_[selector.order_] == 0].tolist()
+    assert len(unconnected) > 200
+    assert unconnected != sorted(unconnected)
 
 
 # From about one start in six, the penalty shuts every gate before the network has learnt anything.

@@ -26,13 +26,13 @@ def oracle():
     def case(name, method):
         cases = json.loads((FIXTURES / "scikit-feature.json").read_text())["cases"]
         found = next(each for each in cases if each["name"] == name)
-        source, rows, columns = INPUTS[name]
+        source, samples, features = INPUTS[name]
         if callable(source):
             X, y = source(return_X_y=True)
         else:
             content = np.load(FIXTURES / f"{source}.npz")
             X, y = content["X"], content["y"]
-        X, y = X[rows, columns], y[rows]
+        X, y = X[samples, features], y[samples]
         assert hashlib.sha256(X.astype("<f8").tobytes()).hexdigest() == found["X_sha256"]
         return X, y, found["results"][method]
 

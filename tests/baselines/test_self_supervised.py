@@ -29,7 +29,7 @@ def assert_same_gradients(network, layers, start=0):
         np.testing.assert_allclose(network.bias_gradients[depth], layers[depth][1].grad, atol=1e-5)
 
 
-def test_sefs_masks_agree_as_often_as_the_columns_correlation_implies():
+def test_sefs_masks_agree_as_often_as_the_features_correlation_implies():
     X = np.random.default_rng(0).standard_normal((20000, 300))
     X[:, 299] = 0.9 * X[:, 0] + 0.19**0.5 * X[:, 299]
     masks = np.vstack(list(islice(uniform_batches(correlation_factor(X), 100, seed=0), 100))) < 0.5
@@ -40,13 +40,13 @@ def test_sefs_masks_agree_as_often_as_the_columns_correlation_implies():
 def test_sefs_pretext_gradients_equal_torchs():
     rng = np.random.default_rng(0)
     networks = [Perceptron(widths, rng, 1) for widths in ([6, 9, 4], [4, 9, 6], [4, 9, 6])]
-    rows = rng.random((5, 6), dtype=np.float32)
-    masked = np.where(rng.random((5, 6)) < 0.5, rows, rows.mean(axis=0))
-    SEFS()._pretext_gradients(rows, masked, *networks)
+    samples = rng.random((5, 6), dtype=np.float32)
+    masked = np.where(rng.random((5, 6)) < 0.5, samples, samples.mean(axis=0))
+    SEFS()._pretext_gradients(samples, masked, *networks)
 
     encoder, restorer, detector = copies = [layers_of(network) for network in networks]
-    code, kept = mlp(encoder, torch.tensor(masked)).relu(), torch.tensor(masked == rows).float()
-    loss = (mlp(restorer, code).sigmoid() - torch.tensor(rows)).square().sum()
+    code, kept = mlp(encoder, torch.tensor(masked)).relu(), torch.tensor(masked == samples).float()
+    loss = (mlp(restorer, code).sigmoid() - torch.tensor(samples)).square().sum()
     loss += 10 * functional.binary_cross_entropy_with_logits(mlp(detector, code), kept, reduction="sum")
     (loss / 5).backward()
     for network, layers in zip(networks, copies, strict=True):
@@ -81,25 +81,25 @@ def test_sefs_finds_the_two_moons_among_noisy_copies():
     X = np.hstack([moons, rng.standard_normal((2020, 8))]).repeat(10, axis=1)
     X += 0.3 * rng.standard_normal(X.shape) * (np.arange(100) % 10 > 0)
     order = SEFS(k=2, random_state=0).fit(X, np.where(np.arange(2020) < 20, y, np.nan)).order_
-    assert order[0] in (0, 10)  # a clean column; the place of the other one among its copies is chance
+    assert order[0] in (0, 10)  # a clean feature; the place of the other one among its copies is chance
     assert set(order[:5] // 10) == {0, 1}
 
 
-def test_sefs_copes_with_duplicates_constants_and_fewer_rows_than_columns():
+def test_sefs_copes_with_duplicates_constants_and_fewer_samples_than_features():
     X = np.random.default_rng(0).standard_normal((12, 40))
     X[:, 1], X[:, 2] = X[:, 0], 7
     selector = SEFS(k=5, pretrain_steps=50, steps=50, random_state=0).fit(X, X[:, 0] > 0)
     assert len(set(selector.scores_)) > 30 and selector.order_[-1] == 2
 
 
-def test_asfs_swaps_in_values_of_the_same_column():
+def test_asfs_swaps_in_values_of_the_same_feature():
     X = np.column_stack([np.arange(2000), -np.arange(2000) - 0.5, np.ones(2000)])
     corrupted = corrupt(X, X, 0.3, np.random.default_rng(0))
-    assert all(np.isin(corrupted[:, column], X[:, column]).all() for column in range(3))
+    assert all(np.isin(corrupted[:, feature], X[:, feature]).all() for feature in range(3))
     np.testing.assert_allclose((corrupted != X).mean(axis=0), [0.3, 0.3, 0], atol=0.03)
 
 
-def test_asfs_spots_swaps_only_in_columns_that_others_vouch_for():
+def test_asfs_spots_swaps_only_in_features_that_others_vouch_for():
     rng = np.random.default_rng(0)
     X = rng.random((1000, 12), dtype=np.float32)
     X[:, 1:11] = X[:, :1] + 0.01 * X[:, 1:11]
@@ -121,7 +121,7 @@ def test_aefs_objective_is_the_formula_and_penalises_whole_rows():
     )
 
 
-def test_aefs_penalty_shuts_columns_and_units_do_not_matter():
+def test_aefs_penalty_shuts_features_and_units_do_not_matter():
     rng = np.random.default_rng(0)
     X = rng.standard_normal((200, 3)) @ rng.standard_normal((3, 150)) + 0.5 * rng.standard_normal((200, 150))
     X[:, :8] = rng.standard_normal((200, 8))
@@ -131,7 +131,7 @@ def test_aefs_penalty_shuts_columns_and_units_do_not_matter():
     np.testing.assert_allclose(rescaled, heavy)
 
 
-def test_aefs_eases_a_penalty_that_shuts_every_column():
+def test_aefs_eases_a_penalty_that_shuts_every_feature():
     X = np.random.default_rng(0).standard_normal((200, 8))
     X[:, 1:4] = X[:, :1] + 0.3 * X[:, 1:4]
     selector = AEFS(k=4, random_state=0).fit(X)

@@ -1,4 +1,4 @@
-"""CCM and FIR, which choose K columns jointly."""
+"""CCM and FIR, which choose K features jointly."""
 
 import numpy as np
 import pytest
@@ -14,10 +14,10 @@ from featsift.neural.activations import SIGMOID
 from featsift.neural.perceptron import Perceptron
 
 
-def xor(n_rows):
-    """Opposite corners of a cube in columns 0 to 2 share a class, so no column alone tells anything."""
+def xor(n_samples):
+    """Opposite corners of a cube in features 0 to 2 share a class, so no feature alone tells anything."""
     rng = np.random.default_rng(0)
-    X, corners = rng.standard_normal((n_rows, 10)), rng.choice([-1, 1], size=(n_rows, 3))
+    X, corners = rng.standard_normal((n_samples, 10)), rng.choice([-1, 1], size=(n_samples, 3))
     X[:, :3] += corners
     return X, 2 * (corners[:, 0] == corners[:, 1]) + (corners[:, 0] == corners[:, 2])
 
@@ -66,7 +66,7 @@ def test_fir_search_on_a_linear_selector_finds_the_lowest_costs():
 
 
 def test_fir_search_swaps_its_way_past_the_first_guess():
-    """Columns 0 and 1 look best from the centre, but are harmful together."""
+    """Features 0 and 1 look best from the centre, but are harmful together."""
     selector = Perceptron([4, 2, 1], np.random.default_rng(0), rate=1)
     selector.weights[0][:], selector.biases[0][:] = [[-3, 1], [-2, 1], [-1, 0], [0, 0]], [10, -1.5]
     selector.weights[1][:] = [[1], [20]]
@@ -74,7 +74,7 @@ def test_fir_search_swaps_its_way_past_the_first_guess():
     assert set(search(selector, 2, rounds=5)[0]) in ({0, 2}, {1, 2})
 
 
-def test_fir_masks_have_k_columns():
+def test_fir_masks_have_k_features():
     rng = np.random.default_rng(0)
     bits = as_bits(random_masks(rng, 4000, 3, 10), 10)
     assert (bits.sum(axis=1) == 3).all()
@@ -83,7 +83,7 @@ def test_fir_masks_have_k_columns():
     assert (near[:, :4].sum(axis=1) == 2).all() and (near.sum(axis=1) == 4).all()
 
 
-def test_fir_operator_equals_a_dense_network_on_every_pair_of_row_and_mask():
+def test_fir_operator_equals_a_dense_network_on_every_pair_of_sample_and_mask():
     rng = np.random.default_rng(0)
     operator, masks = Operator([14, 5, 3], rng, 1, SIGMOID), random_masks(rng, 4, 3, 7)
     X, y = rng.standard_normal((6, 7), dtype=np.float32), rng.integers(3, size=6)

@@ -11,7 +11,7 @@ from featsift.baselines import FRUFS, LightGBM, XGBoost
 each_booster = pytest.mark.parametrize("kind", [LightGBM, XGBoost])
 
 
-def test_on_enough_rows_the_scores_are_the_libraries_own():
+def test_on_enough_samples_the_scores_are_the_libraries_own():
     X = scale(np.random.default_rng(0).standard_normal((300, 6)))
     y = (X[:, 1] > 0).astype(int) + (X[:, 4] * X[:, 2] > 0)
     for importance in ("split", "gain"):
@@ -29,8 +29,8 @@ def test_on_enough_rows_the_scores_are_the_libraries_own():
 
 @each_booster
 @pytest.mark.parametrize("y", [np.arange(20) % 2, np.arange(20) % 10, np.arange(20), np.arange(20) / 7])
-def test_twenty_rows_are_enough(kind, y):
-    """Even with one row to a class, when any column can set a class at one of its ends apart."""
+def test_twenty_samples_are_enough(kind, y):
+    """Even with one sample to a class, when any feature can set a class at one of its ends apart."""
     X = np.random.default_rng(0).standard_normal((20, 5))
     X[:, 3] = y + 0.01 * X[:, 3]
     selector = kind(k=1, importance="gain", task="regression" if y.dtype == float else "classification").fit(
@@ -41,7 +41,7 @@ def test_twenty_rows_are_enough(kind, y):
 
 
 @each_booster
-def test_columns_without_a_split_follow_by_correlation(kind):
+def test_features_without_a_split_follow_by_correlation(kind):
     y, noise = np.arange(20) % 2, np.random.default_rng(0).standard_normal((20, 3))
     noise -= np.array([noise[y == each].mean(axis=0) for each in y])
     selector = kind(k=3).fit(np.column_stack([y[:, None] + noise * [50, 1, 4], y]), y)
@@ -59,13 +59,13 @@ def copies_and_loud_noise():
     )
 
 
-def test_frufs_prefers_copies_to_loud_independent_columns():
+def test_frufs_prefers_copies_to_loud_independent_features():
     selector = FRUFS(k=4, model="tree", random_state=0).fit(copies_and_loud_noise())
     assert set(selector.order_[:4]) == {0, 1, 2, 3}
     assert selector.scores_.sum() == pytest.approx(1)
 
 
-def test_frufs_equals_one_lightgbm_model_for_each_column():
+def test_frufs_equals_one_lightgbm_model_for_each_feature():
     X = scale(copies_and_loud_noise())
     models = [
         LGBMRegressor(n_estimators=10, verbose=-1, n_jobs=1).fit(np.delete(X, j, 1), X[:, j])
@@ -77,7 +77,7 @@ def test_frufs_equals_one_lightgbm_model_for_each_column():
     np.testing.assert_allclose(FRUFS(k=4, n_estimators=10).fit(X).scores_, expected)
 
 
-def test_frufs_can_keep_to_the_labelled_rows():
+def test_frufs_can_keep_to_the_labelled_samples():
     X, y = copies_and_loud_noise(), np.append(np.arange(20) % 2, [np.nan] * 130)
     scores = FRUFS(k=4, rows="labelled", n_estimators=5).fit(X, y).scores_
     assert scores.any()

@@ -80,7 +80,7 @@ def test_lasso_cv_equals_scikit_learns_on_the_same_folds():
     assert len(set(entry)) > 3 and (np.diff(entry) >= -1).all() and entry[0] < entry[-1]
 
 
-def test_lasso_cv_ranks_with_one_row_to_a_class():
+def test_lasso_cv_ranks_with_one_sample_to_a_class():
     X = np.random.default_rng(0).standard_normal((6, 20))
     X[:, 10:16] = np.eye(6)
     assert set(LassoCV(k=6, task="classification").fit(X, range(6)).order_[:6]) == set(range(10, 16))

@@ -61,7 +61,7 @@ def test_engines_agree_in_gradients_and_after_many_steps(head, n_outputs):
     np.testing.assert_allclose(fast.logits(X), plain.logits(X), atol=1e-2)
 
 
-def test_one_attention_serves_the_batch_and_is_not_the_mean_of_the_rows():
+def test_one_attention_serves_the_batch_and_is_not_the_mean_of_the_samples():
     fast, _, X, y = engines((64,), 2)
     fast.attention.values *= 5
     loss = fast.set_gradients(X, y)

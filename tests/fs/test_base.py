@@ -50,12 +50,12 @@ def test_minus_one_is_a_class():
 @pytest.mark.parametrize(
     ("selector", "table", "y", "message"),
     [
-        (Given(), X, [None] * 6, "no labelled row"),
+        (Given(), X, [None] * 6, "no labelled sample"),
         (Given(), X, ["a"] * 6, "only 1 class"),
         (Given(), X, [1, 2, 3, "n/a", 1, 2], "mixes numbers with text such as 'n/a'"),
         (Given(), X, [0, 1, np.inf] * 2, "infinity"),
-        (Given(), X, Y * 2, "X has 6 rows but y has 12"),
-        (Given(), np.ones((6, 2)), Y, "Every column of X is constant"),
+        (Given(), X, Y * 2, "X has 6 samples but y has 12"),
+        (Given(), np.ones((6, 2)), Y, "Every feature of X is constant"),
         (Given(task="regression"), X, list("ababab"), "needs numbers"),
         (Given(k=0), X, Y, "'k' parameter"),
     ],
@@ -80,6 +80,6 @@ def test_ties_go_to_the_tiebreak_and_then_the_lowest_index():
 
 
 def test_standardize_survives_extreme_units():
-    column = np.array([0.0, 1, 2, 5])
-    scaled = standardize(np.column_stack([column + 1e12, column * 1e200, column * 1e-200]), np.float32)
-    np.testing.assert_allclose(scaled.T, [(column - 2) / column.std()] * 3, atol=1e-6)
+    feature = np.array([0.0, 1, 2, 5])
+    scaled = standardize(np.column_stack([feature + 1e12, feature * 1e200, feature * 1e-200]), np.float32)
+    np.testing.assert_allclose(scaled.T, [(feature - 2) / feature.std()] * 3, atol=1e-6)

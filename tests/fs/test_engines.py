@@ -9,8 +9,8 @@ from featsift.sparse import batches as tables
 from featsift.sparse.training import build_network
 
 
-def problem(rows, task):
-    X = standardize(np.random.default_rng(1).standard_normal((rows, 70)), np.float32)
+def problem(samples, task):
+    X = standardize(np.random.default_rng(1).standard_normal((samples, 70)), np.float32)
     signal = X[:, 0] + X[:, 1] * X[:, 2]
     return X, np.digitize(signal, [-0.5, 0.5]) if task == "classification" else standardize(
         signal, np.float32
@@ -32,7 +32,7 @@ def assert_close(actual, expected):
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
 @pytest.mark.parametrize(
-    ("rows", "batch_size", "replay", "every", "regather"),
+    ("samples", "batch_size", "replay", "every", "regather"),
     [
         pytest.param(101, 30, 0, 4, False, id="epoch"),
         pytest.param(101, 30, 3, 1, False, id="batch"),
@@ -40,18 +40,18 @@ def assert_close(actual, expected):
         pytest.param(501, 260, 2, 1, False, id="batch-of-three-tiles"),
     ],
 )
-def test_engines_agree_at_every_step(monkeypatch, task, rows, batch_size, replay, every, regather):
+def test_engines_agree_at_every_step(monkeypatch, task, samples, batch_size, replay, every, regather):
     if regather:
         monkeypatch.setattr(tables, "KEPT_BYTES", 0)
         monkeypatch.setattr(tables, "_fits", lambda *_: False)
-        monkeypatch.setattr("featsift.sparse.links._LINKS_A_THREAD", 50)
-    X, y = problem(rows, task)
+        monkeypatch.setattr("featsift.sparse.connections._CONNECTIONS_PER_THREAD", 50)
+    X, y = problem(samples, task)
     params = {"hidden": (40, 30), "epsilon": 5, "batch_size": batch_size, "replay": replay}
     params["update"] = "batch" if every == 1 and batch_size < 100 else "epoch"
     settings = [GradEnFS(engine=engine, **params)._settings() for engine in ("numba", "torch")]
     draws = [np.random.default_rng(0), np.random.default_rng(0)]
     fast, plain = (build_network(X, y, *pair) for pair in zip(settings, draws, strict=True))
-    first_links, grown = matrices(fast.layers[0])[0], 0
+    first_connections, grown = matrices(fast.layers[0])[0], 0
 
     for step in range(1, 13):
         batch = (step - 1) % len(fast.batches)
@@ -61,13 +61,13 @@ def test_engines_agree_at_every_step(monkeypatch, task, rows, batch_size, replay
             fast.rewire(draws[0], regrow=step < 12)
             plain.rewire(draws[1], regrow=step < 12)
         for layer, weight, mask in zip(fast.layers, plain.weights, plain.masks, strict=True):
-            links, weights, first, second = matrices(layer)
+            connections, weights, first, second = matrices(layer)
             state = plain.optimizer.state[weight]
-            np.testing.assert_array_equal(links, mask)
+            np.testing.assert_array_equal(connections, mask)
             assert_close(weights, weight.detach().numpy())
             assert_close(first, (state["exp_avg"] * mask).numpy())
             assert_close(second, (state["exp_avg_sq"] * mask).numpy())
-        grown += (matrices(fast.layers[0])[0] > first_links).sum()
+        grown += (matrices(fast.layers[0])[0] > first_connections).sum()
     assert grown > 100
     assert_close(fast.strength(), plain.strength())
 
@@ -95,7 +95,7 @@ def test_replay_of_every_step_recovers_dense_adams_first_moment():
         plain.step(batch)
     fast.rewire(np.random.default_rng(0), regrow=True)
 
-    links, _, first, _ = matrices(fast.layers[0])
-    new = links > plain.masks[0].numpy()
+    connections, _, first, _ = matrices(fast.layers[0])
+    new = connections > plain.masks[0].numpy()
     assert new.sum() > 50
     assert_close(first[new], plain.optimizer.state[plain.weights[0]]["exp_avg"].numpy()[new])

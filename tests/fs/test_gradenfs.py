@@ -33,11 +33,11 @@ def test_importance_is_equation_4_on_an_ordinary_torch_network(xor, beta):
 
     optimizer, importance = torch.optim.Adam(network.parameters()), 0
     for _ in range(5):
-        rows = torch.tensor(standardize(X, np.float32), requires_grad=True)
+        samples = torch.tensor(standardize(X, np.float32), requires_grad=True)
         optimizer.zero_grad()
-        nn.functional.cross_entropy(network(rows), torch.tensor(y)).backward()
+        nn.functional.cross_entropy(network(samples), torch.tensor(y)).backward()
         optimizer.step()
-        importance = beta * importance + (600 * rows.grad).abs().mean(dim=0).numpy()
+        importance = beta * importance + (600 * samples.grad).abs().mean(dim=0).numpy()
     np.testing.assert_allclose(selector.fit(X, y).scores_ * max(beta, 1) ** 4, importance, rtol=1e-3)
 
 
@@ -65,7 +65,7 @@ def test_only_the_released_form_is_dense_between_updates(xor, released):
 
 
 @pytest.mark.parametrize(
-    ("rows", "params", "sizes"),
+    ("n_samples", "params", "sizes"),
     [
         (101, {}, [51, 50]),
         (5, {"batch_size": 2}, [3, 2]),
@@ -73,8 +73,10 @@ def test_only_the_released_form_is_dense_between_updates(xor, released):
         (201, {"released": True}, [100, 101]),
     ],
 )
-def test_batches_hold_every_row_and_none_alone(rows, params, sizes):
-    assert [len(batch) for batch in cut_batches(np.arange(rows), GradEnFS(**params)._settings())] == sizes
+def test_batches_hold_every_sample_and_none_alone(n_samples, params, sizes):
+    assert [
+        len(batch) for batch in cut_batches(np.arange(n_samples), GradEnFS(**params)._settings())
+    ] == sizes
 
 
 @pytest.mark.parametrize("engine", ["numba", "torch"])

@@ -14,21 +14,24 @@ from featsift.graph.pretraining import Pretraining
 each_engine = pytest.mark.parametrize("kind", [FastEngine, GeometricEngine])
 
 
-def graph(n_rows=5, n_columns=3):
-    """Row 1 has no edge."""
+def graph(n_samples=5, n_features=3):
+    """Sample 1 has no edge."""
     rng = np.random.default_rng(0)
-    cells, visible = rng.random((n_rows, n_columns), dtype=np.float32), rng.random((n_rows, n_columns)) < 0.7
+    cells, visible = (
+        rng.random((n_samples, n_features), dtype=np.float32),
+        rng.random((n_samples, n_features)) < 0.7,
+    )
     visible[1] = False
-    return Graph(cells, visible, cells, np.arange(n_columns))
+    return Graph(cells, visible, cells, np.arange(n_features))
 
 
 def by_loops(network, graph):
     """The last node states, and the edge states after the first layer."""
-    n_rows, n_columns = graph.cells.shape
-    h = [*torch.tensor(graph.cells), *torch.eye(n_columns)]
+    n_samples, n_features = graph.cells.shape
+    h = [*torch.tensor(graph.cells), *torch.eye(n_features)]
     e = {}
     for i, j in zip(*np.nonzero(graph.visible), strict=True):
-        e[i, n_rows + j] = e[n_rows + j, i] = torch.tensor([graph.cells[i, j]])
+        e[i, n_samples + j] = e[n_samples + j, i] = torch.tensor([graph.cells[i, j]])
     degree, history = [sum(t == node for _, t in e) for node in range(len(h))], []
     for layer in network.layers:
         renewed = []
@@ -70,7 +73,7 @@ def test_parameter_count_is_the_authors_less_the_unread_edge_update():
 @pytest.mark.parametrize("encoder", ["g2sat", "egcn", "igrm"])
 @pytest.mark.parametrize("depth", [1, 2, 3, 5])
 def test_engines_agree_in_loss_and_in_every_gradient(encoder, depth, monkeypatch):
-    monkeypatch.setattr("featsift.graph.tape._EDGES_A_THREAD", 200)
+    monkeypatch.setattr("featsift.graph.tape._EDGES_PER_THREAD", 200)
     X, found = graph(60, 30).cells, []
     # Several tiles, the last one short.
     batch, scored = plan(batch_rows=37, batch_columns=23)._draw(X, X > 0.3, np.random.default_rng(0), 0.3)
@@ -102,7 +105,7 @@ def test_egcn_gives_a_lone_node_its_bias_and_is_affine(kind):
     network.layers[0].bias += 0.5
     assert (kind(network).encode(first)[1] == 0.5).all()
     low, middle, high = (
-        kind(network).encode(Graph(first.cells * size, first.visible, first.cells * size, first.columns))
+        kind(network).encode(Graph(first.cells * size, first.visible, first.cells * size, first.features))
         for size in (1, 2, 3)
     )
     torch.testing.assert_close(middle, (low + high) / 2)
@@ -110,10 +113,10 @@ def test_egcn_gives_a_lone_node_its_bias_and_is_affine(kind):
 
 @torch.no_grad()
 def test_egcn_reads_a_long_table_at_the_scale_of_its_mini_batches():
-    engine, rows = FastEngine(Network(3, "egcn", 3, seed=0)), graph().cells
+    engine, samples = FastEngine(Network(3, "egcn", 3, seed=0)), graph().cells
     engine.network.aspect.fill_(5 / 3)
-    whole = engine.encode(Graph.whole(np.tile(rows, (4, 1))))
-    torch.testing.assert_close(engine.encode(Graph.whole(rows)), whole[15:])
+    whole = engine.encode(Graph.whole(np.tile(samples, (4, 1))))
+    torch.testing.assert_close(engine.encode(Graph.whole(samples)), whole[15:])
 
 
 def plan(**changes):
@@ -186,7 +189,7 @@ def test_igrm_draws_its_graph_and_learns_to_every_hundredth_step():
 
 
 @torch.no_grad()
-def test_a_row_hears_the_mean_of_its_earlier_friends():
+def test_a_sample_hears_the_mean_of_its_earlier_friends():
     friends, states = Network(3, "igrm", 1, seed=0).friends, torch.rand(9, 64, generator=torch.Generator())
     found, weights = friends(states, True), friends.weights
     assert weights.any() and not weights.tril().any() and weights.max() <= 1

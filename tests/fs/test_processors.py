@@ -30,8 +30,8 @@ TARGETS = {
 def digests():
     rng = np.random.default_rng(100)
     X = rng.standard_normal((250, 70)) * (rng.random((250, 70)) < np.geomspace(0.01, 1, 70))
-    amounts = X[:, -1] + X[:, -2] * X[:, -3]
-    truths = {"classification": amounts.argsort(kind="stable").argsort() // 10, "regression": amounts}
+    target = X[:, -1] + X[:, -2] * X[:, -3]
+    truths = {"classification": target.argsort(kind="stable").argsort() // 10, "regression": target}
     tables, found = {"dense": X, "sparse": sparse.csr_array(X)}, {}
     for (update, batch_size), task, table in product([("epoch", 100), ("batch", 130)], truths, tables):
         selector = GradEnFS(

@@ -27,15 +27,15 @@ def test_snapshots_share_a_training_and_lie_within_it(kind):
         kind(epochs=5, at_epoch=6).check_params()
 
 
-def test_the_sparse_mlp_predicts_classes_whatever_rows_come_with_them():
+def test_the_sparse_mlp_predicts_classes_whatever_samples_come_with_them():
     X, y = load_digits(return_X_y=True)
     X, names = scale(X), np.array(list("abcdefghij"))[y]
     model = SETClassifier(hidden=[100, 100], epochs=30, random_state=0).fit(X[::2], names[::2])
     assert model.score(X[1::2], names[1::2]) > 0.9
-    assert [model.predict(X[[row]])[0] for row in range(20)] == list(model.predict(X)[:20])
+    assert [model.predict(X[[sample]])[0] for sample in range(20)] == list(model.predict(X)[:20])
 
 
-def test_the_sparse_mlp_predicts_amounts_in_their_own_unit():
+def test_the_sparse_mlp_predicts_a_regression_target_in_its_own_unit():
     X, y = load_diabetes(return_X_y=True)
     model = SETRegressor(hidden=[100], epochs=60, random_state=0).fit(scale(X)[::2], y[::2])
     assert model.score(scale(X)[1::2], y[1::2]) > 0.3

@@ -20,10 +20,10 @@ from featsift.threads import cut, grant, own_threads, spread
 )
 def test_the_number_of_threads_changes_no_bit(selector, xor, monkeypatch):
     for name, least in {
-        "sparse.links._LINKS_A_THREAD": 20,
-        "graph.tape._EDGES_A_THREAD": 100,
-        "attention.fast_engine._COLUMNS_A_THREAD": 5,
-        "_optimizers._VALUES_A_THREAD": 500,
+        "sparse.connections._CONNECTIONS_PER_THREAD": 20,
+        "graph.tape._EDGES_PER_THREAD": 100,
+        "attention.fast_engine._FEATURES_PER_THREAD": 5,
+        "neural.optimizers._VALUES_PER_THREAD": 500,
     }.items():
         monkeypatch.setattr(f"featsift.{name}", least)
     scores = []

@@ -1,4 +1,4 @@
-"""The live links of one layer: their storage, their two indexes, and SET's drop and regrowth."""
+"""The live connections of one layer: their storage, their two indexes, and SET's drop and regrowth."""
 
 from functools import cached_property
 
@@ -9,11 +9,11 @@ from featsift.sparse.batches import Floats, Indices
 from featsift.sparse.rules import Wiring, draw_positions
 from featsift.threads import cut
 
-_LINKS_A_THREAD = 1 << 17
+_CONNECTIONS_PER_THREAD = 1 << 17
 
 
-class Links:
-    """Parallel arrays with one entry a link, sorted by source and then target.
+class Connections:
+    """Parallel arrays with one entry for each connection, sorted by source and then target.
 
     ``state`` has three rows: the weights and Adam's two moments.
     """
@@ -35,9 +35,9 @@ class Links:
         return len(self) == self.n_inputs * self.n_outputs
 
     def rewire(self, rng: np.random.Generator, count: int, regrow: bool) -> Indices:
-        """Drop the ``count`` weakest links, and grow as many at random. Return where the new ones are.
+        """Drop the ``count`` weakest connections, and grow as many at random. Return where the new ones are.
 
-        New links have weight and moments 0. Among equally weak links, the earlier ones go.
+        New connections have weight and moments 0. Among equally weak connections, the earlier ones go.
         """
         strength = np.abs(self.state[0])
         limit = np.partition(strength, count - 1)[count - 1]
@@ -45,11 +45,11 @@ class Links:
         weak[np.flatnonzero(strength == limit)[: count - np.count_nonzero(weak)]] = True
         kept = np.flatnonzero(~weak).view(np.uint64)
         ranks = draw_positions(rng, self.n_inputs * self.n_outputs - len(kept), count if regrow else 0)
-        self.source, self.target, self.state, born = _merge(
+        self.source, self.target, self.state, grown = _merge(
             self.source, self.target, self.state, kept, ranks, self.n_outputs
         )
         self._index()
-        return born
+        return grown
 
     def _index(self) -> None:
         self.leaving = _starts(self.source, self.n_inputs)
@@ -57,54 +57,54 @@ class Links:
 
     @cached_property
     def by_target(self) -> tuple[Indices, Indices, Indices]:
-        """Where each target's links begin, and the links with their sources, grouped by target."""
+        """Where each target's connections begin, and the connections and their sources in that order."""
         starts = _starts(self.target, self.n_outputs)
         return starts, *_group(self.source, self.target, starts)
 
     def spans(self, count: int) -> list[slice]:
-        """Cut ``count`` sources, targets or new links into shares that are worth a thread each."""
-        return cut(count, len(self), _LINKS_A_THREAD)
+        """Cut ``count`` sources, targets or new connections into spans large enough for a thread each."""
+        return cut(count, len(self), _CONNECTIONS_PER_THREAD)
 
 
 @compiled
 def _merge(
     source: Indices, target: Indices, state: Floats, kept: Indices, ranks: Indices, n_outputs: int
 ) -> tuple[Indices, Indices, Floats, Indices]:
-    """Interleave the ``kept`` links with new ones. A rank counts free positions, so none can collide."""
+    """Interleave the ``kept`` connections with new ones. Ranks count free positions, so none collide."""
     size, one, width = len(kept) + len(ranks), np.uint64(1), np.uint64(n_outputs)
     free_before = np.empty(len(kept), np.int64)
-    for index, link in enumerate(kept):
-        free_before[index] = np.int64(source[link]) * n_outputs + np.int64(target[link]) - index
+    for index, connection in enumerate(kept):
+        free_before[index] = np.int64(source[connection]) * n_outputs + np.int64(target[connection]) - index
 
-    # Where each link goes. Which of the two lists is next is a toss-up, so this loop has no branch on it.
+    # Where each connection goes. It is unpredictable which list is next, so the loop does not branch on that.
     moved = np.arange(len(ranks), size)
-    born = np.arange(len(kept), size)
+    grown = np.arange(len(kept), size)
     passed = placed = np.uint64(0)
     while passed < len(kept) and placed < len(ranks):
-        moved[passed] = born[placed] = passed + placed
+        moved[passed] = grown[placed] = passed + placed
         is_new = np.uint64(ranks[placed] < free_before[passed])
         placed, passed = placed + is_new, passed + one - is_new
     if passed < len(kept):
         moved[passed] = passed + placed
     if placed < len(ranks):
-        born[placed] = passed + placed
+        grown[placed] = passed + placed
 
     new_source, new_target = np.empty(size, np.uint32), np.empty(size, np.uint32)
     new_state = np.zeros((3, size), np.float32)
-    for index, link in enumerate(kept):
+    for index, connection in enumerate(kept):
         at = np.uint64(moved[index])
-        new_source[at], new_target[at] = source[link], target[link]
+        new_source[at], new_target[at] = source[connection], target[connection]
         for row in range(3):
-            new_state[row, at] = state[row, link]
+            new_state[row, at] = state[row, connection]
     for index, rank in enumerate(ranks):
-        at, position = np.uint64(born[index]), np.uint64(rank + born[index] - index)
+        at, position = np.uint64(grown[index]), np.uint64(rank + grown[index] - index)
         new_source[at], new_target[at] = position // width, position % width
-    return new_source, new_target, new_state, born
+    return new_source, new_target, new_state, grown
 
 
 @compiled
 def _starts(neurons: Indices, n_neurons: int) -> Indices:
-    """Where each neuron's links begin once they are grouped by neuron, and then their total."""
+    """Where each neuron's connections begin once they are grouped by neuron, and then their total."""
     counts = np.zeros(n_neurons + 1, np.int64)
     for neuron in neurons:
         counts[neuron + np.uint32(1)] += 1
@@ -113,9 +113,9 @@ def _starts(neurons: Indices, n_neurons: int) -> Indices:
 
 @compiled
 def _group(source: Indices, target: Indices, starts: Indices) -> tuple[Indices, Indices]:
-    """A stable counting sort by target, of the links' numbers and of their sources."""
-    next_free, links, sources = starts.astype(np.uint64), np.empty_like(source), np.empty_like(source)
-    for link, neuron in enumerate(target):
-        links[next_free[neuron]], sources[next_free[neuron]] = link, source[link]
+    """A stable counting sort by target, of the connections' numbers and of their sources."""
+    next_free, connections, sources = starts.astype(np.uint64), np.empty_like(source), np.empty_like(source)
+    for connection, neuron in enumerate(target):
+        connections[next_free[neuron]], sources[next_free[neuron]] = connection, source[connection]
         next_free[neuron] += np.uint64(1)
-    return links, sources
+    return connections, sources
