@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.utils import check_random_state
 
 from featsift.base import Array, Selector
@@ -27,4 +28,6 @@ class RandomFeatures(Selector):
         self.random_state = random_state
 
     def _rank(self, X: Array, y: Array) -> Ranking:
-        return Ranking.by_position(check_random_state(self.random_state).permutation(X.shape[1]), X.shape[1])
+        # One column stands for each feature, so that a category with many columns is no likelier.
+        columns = np.unique(self._sources, return_index=True)[1]
+        return Ranking.by_position(check_random_state(self.random_state).permutation(columns), X.shape[1])

@@ -1,4 +1,4 @@
-"""The base classes. They own validation, labels, constant features and K; a method only ranks."""
+"""The base classes. They own validation, labels, encoding, constant features and K; a method only ranks."""
 
 import warnings
 from abc import abstractmethod
@@ -8,19 +8,23 @@ from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from featsift.arrays import Array
+from featsift.encoding import Encoding
+from featsift.frames import is_frame, is_mixed_frame, is_polars, take_columns
+from featsift.inputs import Table, named_as_fitted, read_groups, read_table
 from featsift.library_internals import validate_params
 from featsift.params import COUNT, StrOptions
-from featsift.ranking import Ranking
-from featsift.target import FEWEST_SAMPLES_PER_CLASS, MOST_CLASSES, Task, read_target
+from featsift.ranking import Ranking, best_by_source, rank_by_source
+from featsift.target import Target, Task, read_target
 
-Array = NDArray[Any]
 Readouts = dict[str, Array]
 Yield = Literal["order", "prefix", "subset", "all"]
 Learning = Literal["supervised", "semi-supervised", "unsupervised"]
@@ -45,13 +49,17 @@ class SelectorTags(Tags):
 class Selector(SelectorMixin, BaseEstimator):
     """Base class of every selector. A subclass stores its parameters and writes ``_rank``.
 
+    ``X`` may be an array with missing values, or a pandas or polars frame with text, categories and dates.
+    Such a table is encoded as numbers for ``_rank``, and each feature is ranked by its best encoded column.
+
     Parameters
     ----------
     k : int, default=10
         How many features to keep. With fewer features than that, all are kept, with a warning.
     task : {"auto", "classification", "regression"}, default="auto"
-        Under "auto", text and booleans are classes and fractions are regression. Whole numbers are classes
-        when they have at most 50 values, and three samples to a value on average.
+        Under "auto", text, booleans and categoricals are classes, and fractions and durations are regression.
+        For whole numbers the data decides, as ``featsift.task.infer_task`` describes. Where it cannot, they
+        are classes if they have at most 20 values, and three samples to a value on average.
 
     Attributes
     ----------
@@ -101,89 +109,136 @@ class Selector(SelectorMixin, BaseEstimator):
         """Rank the features of ``X``. Samples match by position. NaN or None in ``y`` is a missing label."""
         return self._fit(*self._prepare(X, y), self._rank)
 
+    def transform(self, X: Any) -> Any:
+        """Keep the best ``k`` features. A frame that is not all numbers stays a frame, with its dtypes."""
+        check_is_fitted(self)
+        if not is_frame(X):
+            return super().transform(X)
+        named = named_as_fitted(self, X)
+        if not (self._fitted_on_mixed or is_mixed_frame(X)):
+            return super().transform(named)
+        # A row of zeros has scikit-learn check the names, and shows which container set_output asks for.
+        example = super().transform(pd.DataFrame(np.zeros((1, X.shape[1])), columns=named.columns))
+        chosen = take_columns(X, self.get_support(indices=True))
+        return chosen.to_pandas() if is_polars(X) and isinstance(example, pd.DataFrame) else chosen
+
     def _fit(self, table: Array, target: Array, rank: Callable[[Array, Array], Ranking]) -> Self:
-        name, n_features = type(self).__name__, self.n_features_in_
-        k = n_features if self.__sklearn_tags__().yields == "all" else self.k
+        name, n_features, yields = type(self).__name__, self.n_features_in_, self.__sklearn_tags__().yields
+        k = n_features if yields == "all" else self.k
         if k > n_features:
             warnings.warn(f"k={k} exceeds the {n_features} features of X; all are kept.", stacklevel=3)
 
-        ranking = rank(table, target)
-        if not np.isfinite(ranking.scores).all():
-            raise FloatingPointError(
-                f"{name} gave scores that are not finite, so it cannot order the features."
-            )
-        if len(ranking.scores) > 1 and np.ptp(ranking.scores) == 0:
-            warnings.warn(f"{name} gave every feature the same score; the order means nothing.", stacklevel=3)
+        def rank_columns(count: int) -> Ranking:
+            # A method reads from ``self.k`` how many columns to order, and a feature may have several.
+            own, self.k = self.k, count
+            try:
+                ranking = rank(table, target)
+            finally:
+                self.k = own
+            if not np.isfinite(ranking.scores).all():
+                raise FloatingPointError(f"{name} gave scores that are not finite, so it has no ranking.")
+            return ranking
 
-        self.scores_ = self._per_feature(ranking.scores, fill=min(0.0, ranking.scores.min()))
-        self.order_ = np.flatnonzero(self._varies)[ranking.order]
-        if len(self.order_) == table.shape[1]:
-            self.order_ = np.concatenate([self.order_, np.flatnonzero(~self._varies)])
+        sources = self._sources
+        if self._encoding is None:
+            ranking = rank_columns(self.k)
+            order, scores = sources[ranking.order], ranking.scores
+            if len(order) == table.shape[1]:
+                order = np.concatenate([order, np.flatnonzero(~self._varies)])
+            self.order_, self.scores_ = order, self._per_feature(scores, fill=min(0.0, scores.min()))
+        else:
+            ranking = rank_by_source(rank_columns, sources, n_features, k, joint=yields == "subset")
+            self.order_, self.scores_ = ranking.order, ranking.scores
+        if sources[0] != sources[-1] and np.ptp(self.scores_[sources]) == 0:
+            warnings.warn(f"{name} gave every feature the same score; the order means nothing.", stacklevel=3)
         self.k_ = min(k, n_features)
         return self
 
-    def _prepare(self, X: ArrayLike, y: Any) -> tuple[Array, Array]:
+    def _prepare(self, X: ArrayLike, y: Any, groups: ArrayLike | None = None) -> tuple[Array, Array]:
         """Validate everything, and return the arguments of ``_rank``."""
-        table, target = self._validate(X, y)
+        table, target = self._validate(X, y, groups)
         return self._drop_constants(table), target
 
     def _drop_constants(self, table: Array) -> Array:
         varies = table.min(axis=0) < table.max(axis=0)
         self._varies = varies.toarray().ravel() if sparse.issparse(varies) else varies
         if not self._varies.any():
-            supervised = self.__sklearn_tags__().learning == "supervised"
-            where = " on the labelled samples" if supervised else ""
-            raise ValueError(f"Every feature of X is constant{where}: there is nothing to rank.")
+            raise self._nothing_to_rank(self.__sklearn_tags__().learning == "supervised")
         return table if self._varies.all() else table[:, self._varies]
 
-    def _validate(self, X: ArrayLike, y: Any) -> tuple[Array, Array]:
-        """Return the samples that this selector learns from, and the labels that there are."""
-        self.check_params()
-        name, tags = type(self).__name__, self.__sklearn_tags__()
-        if y is None and tags.target_tags.required:
-            raise ValueError(f"{name} requires y to be passed, but the target y is None.")
-        table = self._read_table(X)
-        if y is None:
-            self.task_: Task | None = None
-            self._labelled = np.zeros(table.shape[0], dtype=bool)
-            return table, np.empty(0)
-        target = read_target(y, self.task)  # type: ignore[arg-type]
-        if len(target.labelled) != table.shape[0]:
-            raise ValueError(f"X has {table.shape[0]} samples but y has {len(target.labelled)}.")
-        tasks = tags.tasks
-        if target.task not in tasks:
-            hint = (
-                f" Numbers count as classes when they are whole, with at most {MOST_CLASSES} values and"
-                f" {FEWEST_SAMPLES_PER_CLASS} samples to a value; pass task={tasks[0]!r} to overrule that."
-            )
-            raise ValueError(
-                f"{name} supports only {tasks[0]}, and y is a {target.task} target."
-                + (hint if self.task == "auto" else "")
-            )
-        self.task_ = target.task
+    def _nothing_to_rank(self, on_labelled: bool) -> ValueError:
+        where = " on the labelled samples" if on_labelled else ""
+        other = "" if self._encoding is None else ", or missing, or text that seldom repeats"
+        return ValueError(f"Every feature of X is constant{where}{other}: there is nothing to rank.")
 
-        if tags.learning != "supervised":
-            self._labelled = target.labelled
-        elif not target.labelled.all():
-            table = table[target.labelled]
+    def _validate(self, X: ArrayLike, y: Any, groups: ArrayLike | None = None) -> tuple[Array, Array]:
+        """Return the samples that this selector learns from, as numbers, and the labels that there are."""
+        table, labels = self._read_inputs(X, y, groups)
+        if self._learning == "unsupervised":
+            return self._encode_table(table), labels
+        padded = np.full(len(self._labelled), np.nan)
+        padded[self._labelled] = labels
+        return self._encode_table(table, padded), labels
+
+    def _read_inputs(
+        self, X: ArrayLike, y: Any, groups: ArrayLike | None = None, kinds: Array | None = None
+    ) -> tuple[Table, Array]:
+        """As ``_validate``, before the table is encoded. ``_groups`` gets a code for each of its samples."""
+        self.check_params()
+        tags = self.__sklearn_tags__()
+        if y is None and tags.target_tags.required:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        table = read_table(self, X, self._takes_sparse, kinds)
+        self._fitted_on_mixed = is_mixed_frame(X)
+        self.task_: Task | None = None
+        self._groups: Array | None = None
+        if y is None:
+            self._labelled = np.zeros(table.values.shape[0], dtype=bool)
+            return table, np.empty(0)
+
+        target = self._read_target(y, table)
+        self.task_, self._labelled = target.task, target.labelled
+        self._groups = None if groups is None else read_groups(groups, target.labelled)
+        if tags.learning == "supervised" and not target.labelled.all():
+            table, self._labelled = table.take(target.labelled), target.labelled[target.labelled]
+            self._groups = None if self._groups is None else self._groups[target.labelled]
         return table, target.values
 
-    def _read_table(self, X: ArrayLike) -> Array:
-        formats = "csc" if self._takes_sparse else False
-        table = validate_data(
-            self, X, accept_sparse=formats, dtype=[np.float64, np.float32], ensure_min_samples=2
-        )
-        if sparse.issparse(table):
-            table = sparse.csc_array(table, copy=True)
-            table.sum_duplicates()
-            table.eliminate_zeros()
-        return table
+    def _read_target(self, y: Any, table: Table) -> Target:
+        tasks = self.__sklearn_tags__().tasks
+        target = read_target(y, self.task, table.values, tasks)  # type: ignore[arg-type]
+        if target.task not in tasks:
+            hint = f" That was read from the data; pass task={tasks[0]!r} to overrule it."
+            raise ValueError(
+                f"{type(self).__name__} supports only {tasks[0]}, and y is a {target.task} target."
+                + (hint if self.task == "auto" else "")
+            )
+        return target
+
+    def _encode_table(self, table: Table, y: Array | None = None) -> Array:
+        """Fit an encoding, unless the table is complete and numeric.
+
+        Its seed is fixed, so that ``train`` and ``fit_from`` see the same columns.
+        """
+        self._kinds = table.kinds
+        self._encoding: Encoding | None = None
+        if table.is_plain:
+            return table.values
+        task, groups = (None, None) if y is None else (self.task_, self._groups)
+        self._encoding = Encoding(table.values, table.kinds, y, task, groups=groups)
+        encoded = self._encoding.training
+        del self._encoding.training  # a fitted selector keeps no copy of the data
+        return encoded
+
+    @property
+    def _sources(self) -> Array:
+        """The caller's feature for each column that ``_rank`` sees, in ascending order."""
+        varying = np.flatnonzero(self._varies)
+        return varying if self._encoding is None else self._encoding.sources[varying]
 
     def _per_feature(self, values: Array, fill: float = 0.0) -> Array:
-        """Turn one value for each feature that ``_rank`` saw into one for each of the caller's features."""
-        spread = np.full(len(self._varies), fill)
-        spread[self._varies] = values
-        return spread
+        """From a value for each column that ``_rank`` saw, the largest for each of the caller's features."""
+        return best_by_source(values, self._sources, self.n_features_in_, fill)
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
@@ -199,7 +254,7 @@ class Selector(SelectorMixin, BaseEstimator):
         tags = SelectorTags(**{field.name: getattr(inherited, field.name) for field in fields(inherited)})
         tags.tasks, tags.yields, tags.learning = self._tasks, self._yields, self._learning
         tags.portable = self._portable
-        tags.input_tags.sparse = self._takes_sparse
+        tags.input_tags.sparse, tags.input_tags.allow_nan = self._takes_sparse, True
         tags.target_tags.required = self._learning != "unsupervised"
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
@@ -233,7 +288,8 @@ class StagedSelector(Selector):
 
     def fit_from(self, X: ArrayLike, y: ArrayLike, readouts: Readouts) -> Self:
         """Finish ``fit`` from the read-outs of a training with the same spec on the same data."""
-        return self._fit(*self._prepare(X, y), partial(self._finish, readouts=readouts))
+        table, target = self._prepare(X, y, readouts.get("encoding_groups"))
+        return self._fit(table, target, partial(self._finish, readouts=readouts))
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         return self._finish(X, y, self._train(X, y))

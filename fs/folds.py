@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from featsift.base import Array
+from featsift.arrays import Array
 
 
 def assign_folds(y: Array, classify: bool, groups: Array | None, count: int, seed: int) -> Array:

@@ -181,6 +181,27 @@ def test_k_can_be_tuned_in_a_pipeline_of_frames(name, data):
     assert search.best_estimator_["fit"].feature_names_in_.tolist() == ["c", "h"]
 
 
+@each_method
+def test_a_frame_is_ranked_under_its_own_columns(name, data):
+    X, y = data[0][:80], data[1][:80]
+    frame = pd.DataFrame(
+        {
+            "name": [f"person {at}" for at in range(80)],
+            "gaps": np.where(X[:, 0] > 1, np.nan, X[:, 2]),
+            "word": np.where(X[:, 7] > 0, "high", np.where(X[:, 1] > 0, "low", None)),
+            "town": pd.Categorical(np.arange(80) % 20 * y),
+            "day": pd.date_range("2024-01-01", periods=80),
+            "flag": X[:, 3] > 0,
+        }
+    )
+    selector, kept = small(name).fit(frame, y), 6 if name == "all_features" else 3
+    order, scores = selector.order_, selector.scores_
+    assert len(set(order)) == len(order) >= kept and 0 not in order[:3]
+    assert scores.shape == (6,) and (np.diff(scores[order]) <= 0).all()
+    assert (np.delete(scores, order) <= scores[order[-1]]).all()
+    pd.testing.assert_frame_equal(selector.transform(frame), frame.iloc[:, np.sort(order[:kept])])
+
+
 def outputs():
     X, y = load_wine(return_X_y=True)
     return {

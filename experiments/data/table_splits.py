@@ -9,7 +9,7 @@ import pandas as pd
 
 from featsift.base import Array
 from featsift.datasets import Dataset
-from featsift.encoding import Encoding
+from featsift.encoding import CATEGORY, NUMBER, Encoding
 from featsift.experiments.data.problem import PARTS
 from featsift.experiments.data.protocols import Protocol, Rows, Split, rows_of_classes
 from featsift.experiments.data.tables import Table
@@ -37,7 +37,8 @@ class TableView(View):
         if table.parts is not None:
             spare &= ~(table.parts > PARTS.index("train"))
         shared = protocol.shared_pretraining_seed is not None  # then every row is seen, without its label
-        encoding = Encoding(table.X if shared else table.X[split.train], table.textual)
+        kinds = np.where(table.textual, CATEGORY, NUMBER)
+        encoding = Encoding(table.X if shared else table.X[split.train], kinds)
         numbers = Dataset(encoding(table.X), table.y, table.task)
         rows = np.flatnonzero(spare)
         return cls(protocol, numbers, seed, fold, given=split, spare=rows, sources=encoding.sources)

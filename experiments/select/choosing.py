@@ -4,8 +4,10 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from featsift.base import Array, Selector, StagedSelector
-from featsift.encoding import Encoding, rank_sources
+from featsift.encoding import CATEGORY, NUMBER, Encoding, rank_sources
 from featsift.experiments.data.problem import Problem
 from featsift.experiments.specs.fitting import TrainingData, fit, train
 from featsift.experiments.specs.methods import Method
@@ -24,9 +26,9 @@ class Chooser:
 
     def __init__(self, problem: Problem, rows: Array, method: Method, seed: int) -> None:
         self._problem, self._method, self._seed = problem, method, seed
-        self.encoding = Encoding(values := problem.values[rows], problem.textual)
+        self.encoding = Encoding(problem.values[rows], np.where(problem.textual, CATEGORY, NUMBER))
         groups = None if problem.groups is None else problem.groups[rows]
-        self._data = TrainingData(self.encoding(values), problem.y[rows], groups)
+        self._data = TrainingData(self.encoding.training, problem.y[rows], groups)
         self._readouts: Any = None
 
     def at(self, sizes: Sequence[int]) -> dict[int, Choice]:

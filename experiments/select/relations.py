@@ -7,7 +7,7 @@ from scipy.stats.contingency import association, crosstab
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from featsift.base import Array
-from featsift.encoding import Encoding
+from featsift.encoding import CATEGORY, NUMBER, Encoding
 from featsift.experiments.data.problem import Problem
 from featsift.folds import assign_folds
 
@@ -31,8 +31,8 @@ def giveaways(problem: Problem, chosen: Array) -> list[int]:
     """A tree on one column is tried on held-out rows, for the first chosen and the most related columns."""
     rows, classify = _sample(np.flatnonzero(problem.labelled)), problem.task == "classification"
     values, y = problem.values[rows], problem.y[rows]
-    encoding = Encoding(values, problem.textual)
-    X, targets = encoding(values), y[:, None] == np.unique(y) if classify else rankdata(y)[:, None]
+    encoding = Encoding(values, np.where(problem.textual, CATEGORY, NUMBER))
+    X, targets = encoding.training, y[:, None] == np.unique(y) if classify else rankdata(y)[:, None]
     related = np.linalg.norm(_unit(rankdata(X, axis=0)).T @ _unit(targets), axis=1)
     suspects = [*chosen[:_SUSPECTS], *pd.unique(encoding.sources[np.argsort(-related)])[:_SUSPECTS]]
     folds, found = assign_folds(y, classify, None, 5, 0), []

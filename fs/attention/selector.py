@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from featsift.arrays import NUMBER
 from featsift.attention.fast_engine import FastEngine
 from featsift.attention.torch_engine import TorchEngine
 from featsift.base import Array
+from featsift.inputs import read_table
 from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target, torch_device
 from featsift.params import COUNT, POSITIVE, SEED, StrOptions
 from featsift.pretrained import PretrainedSelector
@@ -59,14 +61,21 @@ class AttentionSelector(PretrainedSelector):
         """The table as the pretrained network reconstructs it, in the units of ``X``.
 
         For the table that was fitted, these are the values that the attention learnt from, before scaling.
+        Missing numbers are reconstructed too. Categories and dates come back as NaN.
         """
         check_is_fitted(self)
-        table = validate_data(self, X, dtype=[np.float64, np.float32], reset=False, copy=True)
+        table = np.array(self._encode_as_pretrained(read_table(self, X, kinds=self._kinds, reset=False)))
         bounds = self.pretraining_["bounds"]
         low, high = bounds[:, self._varies]
         reconstructed = self._reconstruct(to_unit_range(table, bounds), np.arange(len(table)))
         table[:, self._varies] = low + reconstructed * (high - low)
-        return table
+        if self._encoding is None:
+            return table
+        sources = self._encoding.sources
+        numbers = self._encoding.unchanged & (self._kinds[sources] == NUMBER)
+        features = np.full((len(table), self.n_features_in_), np.nan, dtype=table.dtype)
+        features[:, sources[numbers]] = table[:, numbers]
+        return features
 
     def _rank(self, X: Array, y: Array) -> Ranking:
         return self._attend(self._reconstruct(X, np.flatnonzero(self._labelled)), y)

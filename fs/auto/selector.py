@@ -1,6 +1,7 @@
 """AutoSelector."""
 
 import warnings
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -73,17 +74,19 @@ class AutoSelector(StagedSelector):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Rank the features of ``X``. Samples with the same value in ``groups`` stay in one inner fold."""
-        table, target = self._prepare(X, y)
-        readouts = self._train(table, target, _labelled_groups(groups, y))
-        return self._fit(table, target, lambda *_: self._finish(table, target, readouts))
+        table, target = self._prepare(X, y, groups)
+        return self._fit(table, target, partial(self._finish, readouts=self._train(table, target)))
 
     def train(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Readouts:
-        return self._train(*self._prepare(X, y), _labelled_groups(groups, y))
+        readouts = self._train(*self._prepare(X, y, groups))
+        if groups is not None and self._encoding is not None:  # fit_from must encode by the same groups
+            readouts["encoding_groups"] = pd.factorize(np.asarray(groups, dtype=object))[0]
+        return readouts
 
     def training_spec(self) -> dict[str, Any]:
         return {"task": self.task, "seed": self.random_state}
 
-    def _train(self, X: Array, y: Array, groups: Array | None = None) -> Readouts:
+    def _train(self, X: Array, y: Array) -> Readouts:
         """``orders`` has each candidate's order without each fold, and then on all samples in ``rows``."""
         seed, classify = draw_seed(self.random_state), self.task_ == "classification"
         rng = np.random.default_rng(seed)
@@ -95,7 +98,7 @@ class AutoSelector(StagedSelector):
         folds = assign_folds(
             whole.y,
             classify,
-            None if groups is None else groups[samples],
+            None if self._groups is None else self._groups[samples],
             3 if len(samples) > 500 else 5,
             seed,
         )
@@ -130,22 +133,8 @@ class AutoSelector(StagedSelector):
             },
             index=[*CANDIDATES, "rank ensemble"],
         )
-        self.explanation_ = _explain(self.race_, use_ensemble, k)
+        self.explanation_ = _explain(self.race_, use_ensemble)
         return _rank_ensemble(orders[:, -1], weights, k)
-
-
-def _labelled_groups(groups: ArrayLike | None, y: Any) -> Array | None:
-    if groups is None:
-        return None
-    labelled, codes = (
-        ~pd.isna(np.asarray(y, dtype=object)).ravel(),
-        pd.factorize(np.asarray(groups, dtype=object))[0],
-    )
-    if len(codes) != len(labelled) or codes.min() < 0:
-        raise ValueError(f"groups needs a value for each of the {len(labelled)} samples.")
-    if len(set(codes[labelled])) < 2:
-        raise ValueError("groups has only one group with labels, so there is none to hold out.")
-    return codes[labelled]
 
 
 def _candidate_orders(data: Subsample, rng: np.random.Generator) -> Array:
@@ -183,7 +172,7 @@ def _rank_ensemble(orders: Array, weights: Array, k: int) -> Ranking:
     return Ranking.by_score(weights @ (1 / (np.argsort(orders, axis=1) + k / 2)))
 
 
-def _explain(race: pd.DataFrame, use_ensemble: bool, k: int) -> str:
+def _explain(race: pd.DataFrame, use_ensemble: bool) -> str:
     candidates = race[:-1].sort_values("variance", ascending=False, kind="stable")
     shares = ", ".join(f"{name} {share:.0%}" for name, share in candidates["variance"].items())
     weights = ", ".join(
@@ -191,6 +180,6 @@ def _explain(race: pd.DataFrame, use_ensemble: bool, k: int) -> str:
     )
     taken = f"a rank ensemble ({weights})" if use_ensemble else f"the ranking of {candidates.index[0]}"
     return (
-        f"AutoSelector took {taken}, whose best {k} explained most of the target's variance in its own"
+        f"AutoSelector took {taken}, whose choice explained most of the target's variance in its own"
         f" cross-validation: {shares}, and their rank ensemble {race['variance'].iloc[-1]:.0%}."
     )

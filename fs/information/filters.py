@@ -101,7 +101,7 @@ class GreedyFilter(InformationFilter):
     scores_ : ndarray
         ``k`` for the first pick, down to 1 for the last, and 0 for the rest.
     criterion_ : ndarray
-        The criterion of each pick, in bits. It need not fall from one pick to the next.
+        The criterion of each feature when it was picked, in bits. It need not fall from one pick to the next.
     """
 
     _yields = "prefix"
@@ -127,5 +127,8 @@ class GreedyFilter(InformationFilter):
             criterion[picks] = -np.inf
             picks.append(int(np.argmax(criterion >= criterion.max() - TIE)))
             values.append(criterion[picks[-1]])
-        self.criterion_ = np.array(values)
+        first_picks = np.unique(self._sources[picks], return_index=True)[
+            1
+        ]  # a feature may have several columns
+        self.criterion_ = np.array(values)[np.sort(first_picks)]
         return Ranking.by_position(picks, len(codes))
