@@ -93,12 +93,14 @@ class Selector(SelectorMixin, BaseEstimator):
 
     @abstractmethod
     def _rank(self, X: Array, y: Array) -> Ranking:
-        """Rank at least ``min(self.k, X.shape[1])`` features, without writing to the arguments.
+        """Rank at least ``min(self.k, X.shape[1])`` columns, without writing to the arguments.
 
-        ``X`` is finite, unscaled, float32 or float64, and has no constant feature. ``y`` holds class codes
+        ``X`` is finite, unscaled, float32 or float64, and has no constant column. ``y`` holds class codes
         from 0, or unscaled floats, as ``self.task_`` says. A supervised selector gets only the labelled
         samples of ``X``. Any other gets them all, and ``self._labelled`` marks the ones that ``y`` belongs
         to.
+
+        If the caller's table was encoded, this may be called again, with a larger ``self.k``.
         """
 
     def check_params(self) -> None:

@@ -55,7 +55,9 @@ def read_frame(frame: Any, kinds: Array | None = None) -> tuple[Array, Array]:
 
     A category's code depends on its value alone, so the codes of two frames agree.
     """
-    frame = frame.to_pandas() if is_polars(frame) else frame
+    if is_polars(frame):  # Arrow, through which it goes, lacks polars' widest integers
+        frame = frame.cast({name: float for name, dtype in frame.schema.items() if dtype.is_integer()})
+        frame = frame.to_pandas()
     values, found = np.empty(frame.shape, order="F"), np.empty(frame.shape[1], dtype=int)
     for at, (name, column) in enumerate(frame.items()):
         expected = None if kinds is None else kinds[at]

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import assert_all_finite, check_array, validate_data
 
 from featsift.arrays import NUMBER, Array
-from featsift.frames import is_frame, is_mixed_frame, read_frame, with_text_names
+from featsift.frames import is_frame, is_mixed_frame, is_polars, read_frame, with_text_names
 
 
 class Table(NamedTuple):
@@ -35,6 +35,8 @@ def read_table(
 
     With ``reset``, the selector is told the number and the names of the features. Otherwise they are checked.
     """
+    if is_polars(X, "LazyFrame"):
+        raise ValueError("X is a LazyFrame. Pass X.collect().")
     mixed = is_mixed_frame(X) or (is_frame(X) and kinds is not None and (kinds != NUMBER).any())
     if is_frame(X) and not reset:
         X = named_as_fitted(selector, X)
