@@ -31,7 +31,7 @@ REFERENCES = {"random", "all_features"}
 BLIND = REFERENCES | {"frufs", "aefs", "gfs_no_batch_released"}
 # The attention of single samples is too noisy for short fits on 200 samples, so it is tested at its defaults.
 QUICK_TO_LEARN = sorted(METHODS.keys() - BLIND - {"gfs_no_batch"})
-# A-SFS needs longer to keep every independent column.
+# A-SFS needs longer to keep every independent feature.
 MORE = {"asfs": {"pretrain_steps": 1500, "pretrain_rate": 0.003}}
 SMALL = {"hidden": (16,), "epsilon": 3, "epochs": 3, "multiplier": 3, "dense_epochs": 5, "stage_epochs": 2}
 ENOUGH = {"epochs": 60, "learning_rate": 0.01, "multiplier": 1.3, "dense_epochs": 60, "stage_epochs": 10}
@@ -67,7 +67,7 @@ def small(name, k=3, **more):
 
 @pytest.fixture
 def data():
-    """Columns 2 and 7 tell the class."""
+    """Features 2 and 7 tell the class."""
     X = np.random.default_rng(0).standard_normal((200, 9))
     return X, np.where(X[:, 2] + X[:, 7] > 0, 1, -1)
 
@@ -84,8 +84,8 @@ def test_the_shared_contract(name, check):
     check(shrunk(name))
 
 
-def test_a_k_above_the_width_keeps_every_column_with_a_warning(data):
-    with pytest.warns(UserWarning, match="k=20 exceeds the 9 columns"):
+def test_a_k_above_the_width_keeps_every_feature_with_a_warning(data):
+    with pytest.warns(UserWarning, match="k=20 exceeds the 9 features"):
         assert small("fisher", k=20).fit(*data).get_support().all()
 
 
@@ -143,7 +143,7 @@ def test_regression_works_or_is_refused(name, data):
 @pytest.mark.parametrize(
     "name", [n for n, m in METHODS.items() if "random_state" not in m.defaults and n not in REFERENCES]
 )
-def test_deterministic_methods_ignore_column_order(name, data):
+def test_deterministic_methods_ignore_feature_order(name, data):
     X, _ = data
     y = X[:, 2] + X[:, 7] + X[:, 4] / 2 > 0
     shuffle = np.random.default_rng(0).permutation(9)
@@ -179,6 +179,27 @@ def test_k_can_be_tuned_in_a_pipeline_of_frames(name, data):
     search = GridSearchCV(pipeline, {"select__k": [1, 2]}, cv=2)
     search.fit(pd.DataFrame(data[0], columns=list("abcdefghi")), data[1])
     assert search.best_estimator_["fit"].feature_names_in_.tolist() == ["c", "h"]
+
+
+@each_method
+def test_a_frame_is_ranked_under_its_own_columns(name, data):
+    X, y = data[0][:80], data[1][:80]
+    frame = pd.DataFrame(
+        {
+            "name": [f"person {at}" for at in range(80)],
+            "gaps": np.where(X[:, 0] > 1, np.nan, X[:, 2]),
+            "word": np.where(X[:, 7] > 0, "high", np.where(X[:, 1] > 0, "low", None)),
+            "town": pd.Categorical(np.arange(80) % 20 * y),
+            "day": pd.date_range("2024-01-01", periods=80),
+            "flag": X[:, 3] > 0,
+        }
+    )
+    selector, kept = small(name).fit(frame, y), 6 if name == "all_features" else 3
+    order, scores = selector.order_, selector.scores_
+    assert len(set(order)) == len(order) >= kept and 0 not in order[:3]
+    assert scores.shape == (6,) and (np.diff(scores[order]) <= 0).all()
+    assert (np.delete(scores, order) <= scores[order[-1]]).all()
+    pd.testing.assert_frame_equal(selector.transform(frame), frame.iloc[:, np.sort(order[:kept])])
 
 
 def outputs():

@@ -10,7 +10,7 @@ from featsift.experiments.render.tables import significant_decimals
 from featsift.experiments.specs.metrics import METRICS
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.results import Score
-from featsift.sparse.rules import count_links
+from featsift.sparse.rules import count_connections
 
 _SPELT_OUT = {"MAE": "mean absolute error", "RMSE": "root mean squared error"}
 
@@ -97,7 +97,7 @@ def count_weights(run: Run, dense: bool = False) -> int:
         raise UsageError(f"Method {run.method.name} has no hidden layers whose weights could be counted.")
     layers = pairwise([run.dataset.shape[1], *params["hidden"], run.dataset.classes or 1])
     epsilon = float("inf") if dense else params.get("epsilon", float("inf"))
-    return sum(count_links(inputs, outputs, epsilon) for inputs, outputs in layers)
+    return sum(count_connections(inputs, outputs, epsilon) for inputs, outputs in layers)
 
 
 def _size(name: str, label: str, read: Callable[[Run], float]) -> Measure:
