@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from featsift._gradenfs import GradEnFS
     from featsift.auto.selector import AutoSelector
     from featsift.base import Selector, StagedSelector
+    from featsift.curves import log_metric
     from featsift.experiments.store.loading import load_results
     from featsift.pretrained import PretrainedSelector
     from featsift.ranking import Ranking
@@ -21,6 +22,7 @@ __all__ = [
     "Selector",
     "StagedSelector",
     "load_results",
+    "log_metric",
 ]
 
 # Names load on first use, so that the command line starts without scikit-learn.
@@ -33,6 +35,7 @@ _HOMES = {
     "Selector": "featsift.base",
     "StagedSelector": "featsift.base",
     "load_results": "featsift.experiments.store.loading",
+    "log_metric": "featsift.curves",
 }
 
 

@@ -20,9 +20,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         check_name("command", command, commands)
         args = commands[command].parse_intermixed_args(rest)
         from featsift.datasets import DatasetError
+        from featsift.experiments.execution.provenance import typed_as
 
         try:
-            return import_module(f"{__name__}._{command}").main(args)
+            with typed_as(["featsift", command, *rest]):
+                return import_module(f"{__name__}._{command}").main(args)
         except (DatasetError, OSError) as error:
             print(f"featsift: {error}", file=sys.stderr)
             if getattr(error, "errno", None) in NO_ROOM:

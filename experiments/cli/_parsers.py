@@ -120,6 +120,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     # Its value is the time, from before which no result is used.
     started = datetime.now(UTC).isoformat(timespec="microseconds")
     add("--rerun", action="store_const", const=started, help="ignore the stored results of these methods")
+    add("--debug", action="store_true", help="run the jobs in this process, for breakpoint() and post-mortem")
     work.add_argument("--dry-run", action="store_true", help="list what would be computed, and stop")
 
     _add_select(
@@ -178,6 +179,13 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add("--to", metavar="URI", help="an MLflow store (default: MLFLOW_TRACKING_URI, or the home's own)")
     add("--study", metavar="NAME", help="log only this one")
     add("--metric", type=_names, metavar="A,B", help="log these, such as auroc,rmse")
+
+    add = commands.add_parser("logs", help="print the logs of a study's jobs").add_argument
+    add("--study", default="featsift", metavar="NAME")
+    add("--methods", type=_names, metavar="A,B", help="only these")
+    add("--datasets", type=_names, metavar="A,B", help="only these")
+    add("--seed", type=_seed, metavar="N", help="only this one")
+    add("--failed", action="store_true", help="only the jobs that failed")
 
     listing = commands.add_parser("list", parents=[configs], help="show the methods, datasets and exhibits")
     listing.add_argument("group", nargs="?", help="only this group, such as method")

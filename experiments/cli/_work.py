@@ -7,6 +7,7 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
+from featsift.experiments.execution.debugging import DebugLauncher
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.planner import make_plan
 from featsift.experiments.execution.progress import say
@@ -18,6 +19,8 @@ from featsift.experiments.store.files import Store
 
 
 def launcher_of(args: Namespace, timeout: float | None = None) -> Launcher:
+    if args.debug:
+        return DebugLauncher()
     with config_errors():
         options: Any = OmegaConf.to_container(OmegaConf.from_dotlist(args.launcher_option))
     jobs = args.jobs or (1 if args.launcher == "basic" else None)

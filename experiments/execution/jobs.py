@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from featsift import datasets
+from featsift.curves import recording
 from featsift.experiments.data.table_splits import TableView
 from featsift.experiments.data.tables import Table, load_dataset
 from featsift.experiments.data.views import View
@@ -82,7 +85,7 @@ def execute(job: Job, store: Store, threads: int = 1) -> None:
     prepare(job)
     meta, inputs = _inputs(job, store)
     view, stopwatch = _view(job), Stopwatch()
-    with _watched(job) as run, grant(threads), stopwatch.running():
+    with _keeping_curves(job, store), _watched(job) as run, grant(threads), stopwatch.running():
         if job.evaluator:
             found, arrays = evaluating.evaluate(run, view, job.k, job.evaluator, *inputs)
         else:
@@ -117,6 +120,18 @@ def _inputs(job: Job, store: Store) -> tuple[Meta, list[Any]]:
         return meta, [] if job.stage == "training" else [None]
     readouts = store.arrays("training", job.source)
     return meta | {"training_seconds": (store.meta("training", job.source) or {})["seconds"]}, [readouts]
+
+
+@contextmanager
+def _keeping_curves(job: Job, store: Store) -> Iterator[None]:
+    """Store what a method gives ``log_metric``. The curves of a job that fails may say why it did."""
+    with recording() as curves:
+        try:
+            yield
+        finally:
+            if curves and not job.evaluator:
+                arrays = {name: np.array(curve.points) for name, curve in curves.items()}
+                store.write("curves", job.key, {"names": list(arrays)}, arrays)
 
 
 @contextmanager

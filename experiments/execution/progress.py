@@ -24,7 +24,7 @@ def _kind(job: Job) -> Kind:
 class Progress(tqdm):
     """Jobs differ a thousandfold in cost, so each is expected to take as long as the most alike so far."""
 
-    def __init__(self, jobs: Collection[Job], workers: int) -> None:
+    def __init__(self, jobs: Collection[Job], workers: int, shown: bool = True) -> None:
         self._left, self._workers = Counter(map(_kind, jobs)), workers
         self._times: defaultdict[Kind, list[float]] = defaultdict(list)
         super().__init__(
@@ -32,7 +32,7 @@ class Progress(tqdm):
             bar_format="|{bar:20}| {n} of {total} jobs, {elapsed} gone{postfix}",
             miniters=0,
             mininterval=0.2 if sys.stderr.isatty() else 30,
-            disable=not jobs,
+            disable=not (jobs and shown),
         )
 
     def tick(self) -> None:

@@ -5,6 +5,7 @@ without Python, so a file that the code or a parameter names outright is noted t
 """
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -23,6 +24,8 @@ _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 # These read source files to import them or to quote a line, which the "exec" event covers.
 _SOURCE_READERS = ("importlib._bootstrap_external", "_frozen_importlib_external", "tokenize", "linecache")
 _COMPILED_CACHES = (".pyc", ".nbi", ".nbc")
+# How the names of debuggers' modules start. An editor's debugger is not among the installed libraries.
+_DEBUGGERS = re.compile(r"(bdb|pdb|ipdb|pudb|debugpy|_?pydevd?(_\w+)?)(\.|$)")
 
 
 class Watch:
@@ -71,6 +74,8 @@ class Watch:
         subject = arguments[0]
         if event == "exec":
             self._note_code(subject)
+        elif event != "import" and _is_called_by_debugger(caller):
+            return
         elif event == "open" and arguments[2] & _WRITING:
             self._note_written(subject)
         elif event == "os.rename":
@@ -91,7 +96,7 @@ class Watch:
         if not (_is_users(source.absolute()) and source.is_file()):
             return
         names = [name for name, module in list(sys.modules.items()) if _location(module) == code.co_filename]
-        if any(map(is_ours, names)):
+        if any(is_ours(name) or _DEBUGGERS.match(name) for name in names):
             return
         # By its name where the planner can find it so, which also notices another module of that name.
         if names and self._is_importable(names[0], source):
@@ -166,6 +171,18 @@ def _is_called_by_user(frame: FrameType | None) -> bool:
     return not frame.f_code.co_filename.startswith("<frozen") and _is_users(Path(frame.f_code.co_filename))
 
 
+def _is_called_by_debugger(frame: FrameType | None) -> bool:
+    """Whether a debugger, or a line typed at its prompt, is a nearer caller than our code or the user's."""
+    while frame:
+        module, file = str(frame.f_globals.get("__name__")), frame.f_code.co_filename
+        if _DEBUGGERS.match(module):
+            return True
+        if not file.startswith("<") and (is_ours(module) or _is_users(Path(file))):
+            return False
+        frame = frame.f_back
+    return False
+
+
 def _location(module: ModuleType) -> str | None:
     """A module's file, or the folder of a package that has none."""
     known = getattr(module, "__dict__", {})
@@ -187,8 +204,9 @@ def _remove_users_modules() -> dict[str, ModuleType]:
 
 @cache
 def _is_users_module(name: str, location: str) -> bool:
-    path = Path(location)
-    return name not in ("__main__", "__mp_main__") and not is_ours(name) and path.exists() and _is_users(path)
+    if name in ("__main__", "__mp_main__") or is_ours(name) or _DEBUGGERS.match(name):
+        return False
+    return Path(location).exists() and _is_users(Path(location))
 
 
 def _strings(code: CodeType) -> Iterator[str]:

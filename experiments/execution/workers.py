@@ -1,10 +1,13 @@
 """Executing jobs in worker processes on this machine."""
 
+import io
 import os
 import signal
+import sys
 import threading
 import time
 import traceback
+from bdb import BdbQuit
 from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
@@ -16,15 +19,21 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from featsift.datasets import DatasetError
 from featsift.experiments.errors import NO_ROOM, UsageError
-from featsift.experiments.execution.jobs import Job, execute, prepare
+from featsift.experiments.execution.job_logs import logging_to
+from featsift.experiments.execution.jobs import Job, execute, is_stored, prepare
 from featsift.experiments.store.files import Damaged, Store
+from featsift.experiments.store.logs import log_path
 
 # Libraries get one thread: workers do not fight for cores, and results do not depend on how many there are.
-_ONE_THREAD = dict.fromkeys(
+ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 # loky would take importing torch or loading a dataset for a leak, and restart the worker.
 _KEEP_WORKERS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+_NO_TERMINAL = "A worker has no terminal for a debugger. Add --debug to run the job in this process."
+
+#: Whether this process does nothing but jobs.
+_is_worker = False
 
 
 class Failure(NamedTuple):
@@ -89,7 +98,7 @@ def launch(
                     with suppress(BrokenProcessPool):  # a worker that died while it was idle
                         if timeout:
                             each.pool.submit(_attempt, prepare, job).add_done_callback(each.start)
-                        running[each.pool.submit(_attempt, execute, job, store, threads)] = each
+                        running[each.pool.submit(_attempt, execute_with_log, job, store, threads)] = each
                         break
             tick()
             wait(running, min(1, timeout or 1), FIRST_COMPLETED)
@@ -111,19 +120,34 @@ def launch(
                 yield each.job, time.monotonic() - each.submitted, failure
 
 
+def execute_with_log(job: Job, store: Store, threads: int) -> None:
+    if not is_stored(job, store):  # or else the log of the command that computed it stays
+        store.create()
+        with logging_to(log_path(store, job.key), owns_streams=_is_worker):
+            execute(job, store, threads)
+
+
 def _attempt(work: Callable[..., object], *arguments: object) -> Failure | None:
     """A user's exception might not unpickle in the parent, so it travels as text."""
     try:
         work(*arguments)
-    except (UsageError, DatasetError, Damaged) as error:
-        return Failure(str(error))
-    except MemoryError as error:
-        return Failure(f"It ran out of memory. {error}".strip(), traceback.format_exc())
+    except BdbQuit:  # pdb.set_trace() found nothing to read
+        return Failure(_NO_TERMINAL)
     except (Exception, SystemExit) as error:
-        if isinstance(error, OSError) and error.errno in NO_ROOM:
-            return Failure(f"There is no room to store results ({error.strerror}).", no_room=True)
-        return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+        return as_failure(error)
     return None
+
+
+def as_failure(error: BaseException) -> Failure:
+    """Only a fault in the code has ``details``, which are its traceback."""
+    if isinstance(error, UsageError | DatasetError | Damaged):
+        return Failure(str(error))
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return Failure(f"There is no room to store results ({error.strerror}).", no_room=True)
+    details = "".join(traceback.format_exception(error))
+    if isinstance(error, MemoryError):
+        return Failure(f"It ran out of memory. {error}".strip(), details)
+    return Failure(f"{type(error).__name__}: {error}", details)
 
 
 def _death(error: BaseException) -> Failure:
@@ -135,7 +159,7 @@ def _death(error: BaseException) -> Failure:
 
 def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:
     pool = ProcessPoolExecutor(
-        1, env=_ONE_THREAD | _KEEP_WORKERS, initializer=_serve, initargs=(os.getpid(),)
+        1, env=ONE_THREAD | _KEEP_WORKERS, initializer=_serve, initargs=(os.getpid(),)
     )
     stack.push(lambda kind, *_: pool.shutdown(kill_workers=kind is not None))
     return pool
@@ -143,6 +167,7 @@ def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:
 
 def _serve(parent: int) -> None:
     """Ctrl-C is the parent's to handle, and a worker does not outlive a parent that was killed."""
+    global _is_worker
 
     def watch() -> None:
         while psutil.pid_exists(parent) and (os.name == "nt" or os.getppid() == parent):
@@ -151,3 +176,13 @@ def _serve(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    _is_worker = True
+    if isinstance(sys.stdout, io.TextIOWrapper):  # so that a log is in order, and whole after a crash
+        sys.stdout.reconfigure(line_buffering=True)
+    if not os.environ.get("PYTHONBREAKPOINT"):  # which may turn them off, or name a remote debugger
+        sys.breakpointhook = _refuse_breakpoint
+
+
+def _refuse_breakpoint(*_: object, **__: object) -> None:
+    caller = traceback.extract_stack(limit=2)[0]
+    raise UsageError(f"It reached breakpoint() in {caller.filename}, line {caller.lineno}. {_NO_TERMINAL}")

@@ -21,7 +21,7 @@ from featsift.experiments.home import replacing
 FORMAT = 1
 
 Stage = Literal["training", "selection", "evaluation"]
-Kind = Stage | Literal["run", "failure", "version", "dependencies"]
+Kind = Stage | Literal["run", "failure", "version", "dependencies", "curves"]
 Meta = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
 
@@ -65,6 +65,10 @@ class Store:
 
     def keys(self, kind: Kind) -> list[str]:
         return sorted(path.stem for path in (self.folder / kind).glob("*/*.npz"))
+
+    def stamp(self, *kinds: Kind) -> list[int]:
+        """Times that change whenever an item of these kinds is written or removed."""
+        return [each.stat().st_mtime_ns for kind in kinds for each in sorted((self.folder / kind).glob("*"))]
 
     def create(self) -> None:
         if not self._marker.exists():

@@ -17,11 +17,27 @@ from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.entries import describe, identity
 from featsift.experiments.store.files import Meta, Store, now
 from featsift.experiments.store.keys import Keys
+from featsift.experiments.store.settings import Settings
 
 
 def run_key(manifest: Meta) -> str:
     """What the manifests of one selection in one study share. MLflow has a run for each."""
     return digest(manifest["study"], identity(manifest), manifest["selection"])
+
+
+def run_name(manifest: Meta) -> str:
+    """Method, seed and dataset, then whatever is not a default. MLflow may show only the first letters."""
+    settings, fold = Settings.of(manifest), f"f{manifest['fold']}" if "folds" in manifest["protocol"] else ""
+    words = [manifest["method"], f"s{manifest['seed']}{fold}", manifest["dataset"]]
+    if "k" in manifest:
+        words.append(f"k={manifest['k']}")
+    shown = [*settings.changed, *settings.from_budget, "tune"]
+    shown += [
+        name
+        for name, usual in (("protocol.name", "holdout"), ("budget", "none"))
+        if settings.values[name] != usual
+    ]
+    return " ".join([*words, settings.words(shown)]).strip()
 
 
 def make_manifest(run: Run, keys: Keys) -> Meta:

@@ -7,18 +7,12 @@ from collections import Counter, defaultdict
 
 from featsift.experiments.home import replacing
 from featsift.experiments.store.files import Kind, Meta, Store
+from featsift.experiments.store.logs import copy_log_and_curves
 from featsift.experiments.store.versions import disagreements
 
+_STAGES: tuple[Kind, ...] = ("training", "selection", "evaluation")
 # Each comes after the kinds that it rests on, so that a merge can be cut short.
-_KINDS: tuple[Kind, ...] = (
-    "dependencies",
-    "training",
-    "selection",
-    "evaluation",
-    "failure",
-    "run",
-    "version",
-)
+_KINDS: tuple[Kind, ...] = ("dependencies", *_STAGES, "failure", "run", "version")
 
 
 def merge_store(theirs: Store, ours: Store) -> Counter[str]:
@@ -42,6 +36,8 @@ def merge_store(theirs: Store, ours: Store) -> Counter[str]:
             elif kind == "evaluation" and not _scores_our_features(theirs, ours, key):
                 counts["disagree"] += 1
             elif not known or _supersedes(theirs, ours, kind, key):
+                if kind in _STAGES or (kind == "failure" and not any(ours.has(each, key) for each in _STAGES)):
+                    copy_log_and_curves(theirs, ours, key)
                 with replacing(ours.path(kind, key)) as temporary:
                     shutil.copyfile(theirs.path(kind, key), temporary)
                 counts["copied"] += 1
