@@ -226,9 +226,6 @@ class GFS(AttentionSelector):
             require_memory(
                 step, f"A G-FS step on {samples:,} x {features:,}", "Lower batch_rows or batch_columns."
             )
-        if self.device == "cpu" and self.engine == "torch":
-            what = f"The torch engine's pass over {n_samples:,} x {n_features:,}"
-            require_memory(3500 * n_samples * n_features, what, "Use engine='numba'.")
 
     def _reconstruct(self, X: Array, samples: Array) -> Array:
         if self.encoder is None:

@@ -92,10 +92,12 @@ def test_engines_agree_in_loss_and_in_every_gradient(encoder, depth, monkeypatch
 @torch.no_grad()
 def test_the_pass_by_blocks_equals_the_pass_over_the_whole_graph(encoder, monkeypatch):
     monkeypatch.setattr("featsift.graph.fast_engine._BLOCK_CELLS", 1)
+    monkeypatch.setattr("featsift.graph.geometric_engine._BLOCK_CELLS", 7 * 16)
     network, X = Network(7, encoder, 4, seed=0), graph(50, 7).cells
     network.aspect.fill_(2)
-    expected = GeometricEngine(network).encode_table(X)
-    torch.testing.assert_close(FastEngine(network).encode_table(X), expected, atol=1e-5, rtol=1e-4)
+    expected = GeometricEngine(network).encode(Graph.whole(X))
+    for engine in (GeometricEngine(network), FastEngine(network)):
+        torch.testing.assert_close(engine.encode_table(X), expected, atol=1e-5, rtol=1e-4)
 
 
 @each_engine

@@ -15,14 +15,18 @@ from featsift.experiments.store.files import Store
 def test_the_rules_are_scikit_learns(seed):
     rng = np.random.default_rng(seed)
     truth, said = rng.choice([0, 1, 3], 25), rng.integers(5, size=25)
-    scores, amounts, guesses = rng.integers(4, size=(25, 5)), *rng.normal(size=(2, 25))
+    scores, values, guesses = rng.integers(4, size=(25, 5)), *rng.normal(size=(2, 25))
     areas = [metrics.roc_auc_score(truth == each, scores[:, each]) for each in set(truth)]
+    precisions = [metrics.average_precision_score(truth == each, scores[:, each]) for each in set(truth)]
+    of_rarer = (truth == 0, scores[:, 0]) if (truth == 0).sum() < 12.5 else (truth > 0, scores[:, 1])
     for name, arguments, expected in [
         ("balanced_accuracy", (truth, said), 100 * metrics.balanced_accuracy_score(truth, said)),
         ("macro_f1", (truth, said), 100 * metrics.f1_score(truth, said, average="macro")),
         ("auroc", (truth, scores), 100 * np.mean(areas)),
-        ("rmse", (amounts, guesses), metrics.root_mean_squared_error(amounts, guesses)),
-        ("r2", (amounts, guesses), metrics.r2_score(amounts, guesses)),
+        ("average_precision", (truth, scores), 100 * np.mean(precisions)),
+        ("average_precision", (1 * (truth > 0), scores[:, :2]), 100 * metrics.average_precision_score(*of_rarer)),
+        ("rmse", (values, guesses), metrics.root_mean_squared_error(values, guesses)),
+        ("r2", (values, guesses), metrics.r2_score(values, guesses)),
     ]:
         assert METRICS[name].rule(*arguments) == pytest.approx(expected)
 
