@@ -1,6 +1,6 @@
 """Datasets: where they come from, how they are verified and cached, and how they are read."""
 
-from featsift.datasets._cache import cache_folder, fetch, locate
+from featsift.datasets._cache import cache_folder, fetch, fetch_openml, locate
 from featsift.datasets._config import Copy, DatasetConfig, DatasetError, File, Sample
 from featsift.datasets._load import Dataset, load
 
@@ -13,6 +13,7 @@ __all__ = [
     "Sample",
     "cache_folder",
     "fetch",
+    "fetch_openml",
     "load",
     "locate",
 ]

@@ -48,6 +48,20 @@ def fetch(config: DatasetConfig) -> Found:
     return copy, paths
 
 
+def fetch_openml(openml_id: int) -> Path:
+    """The ARFF file of any OpenML dataset, which is downloaded into the cache once."""
+    path = cache_folder() / "openml" / f"{openml_id}.arff"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_folder() / ".lock"):
+        if not path.exists():
+            try:
+                download_openml(openml_id, path, f"openml:{openml_id}")
+            except DatasetError as error:
+                raise DatasetError(f"openml:{openml_id} could not be downloaded: {error}.") from error
+            accept(path)
+    return path
+
+
 def _path(file: File) -> Path:
     mirror = os.environ.get("FEATSIFT_MIRROR")
     if mirror and (mirrored := Path(mirror).expanduser() / file.path).exists():

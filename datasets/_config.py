@@ -30,7 +30,7 @@ class File:
 class Copy:
     """One way to get a dataset. ``note`` says how it differs from the copy that a paper used.
 
-    ``rows`` is the copy's length, where that is not the config's.
+    ``rows`` is the copy's number of samples, where that is not the config's.
     """
 
     format: str
@@ -42,7 +42,7 @@ class Copy:
 
 @dataclass
 class Sample:
-    """The first so many rows, or with ``balanced`` a fixed random draw, as even as the classes allow."""
+    """The first ``rows`` samples, or with ``balanced`` a fixed random draw, as even as the classes allow."""
 
     rows: int
     balanced: bool = False
@@ -52,10 +52,10 @@ class Sample:
 class DatasetConfig:
     """A dataset. ``shape`` and ``classes`` are checked against every copy.
 
-    ``provided_train`` says that the provider's training rows are that many at the top, and the rest its test
-    rows. ``keep`` takes only the first so many rows of each of these two parts. ``sample`` takes part of a
-    table that has no provided split. Generated data may say that its first ``relevant`` columns, and no
-    others, bear on the target.
+    The first ``provided_train`` samples are the provider's training part, and the rest its test part.
+    ``keep`` gives how many samples to take from the start of each part. ``sample`` takes a subset of a
+    dataset that has no provided split. In generated data, only the first ``relevant`` features bear on the
+    target.
     """
 
     name: str
@@ -74,5 +74,5 @@ class DatasetConfig:
 
     @property
     def rows(self) -> int:
-        """How many rows are used."""
+        """How many samples are used."""
         return self.sample.rows if self.sample else sum(self.keep or self.shape[:1])

@@ -16,7 +16,7 @@ from featsift.datasets._readers import read
 
 @dataclass(frozen=True)
 class Dataset:
-    """A table of floats and its target. ``note`` says how this copy differs from a paper's."""
+    """The features, as floats, and the target. ``note`` says how this copy differs from a paper's."""
 
     X: NDArray[Any]
     y: NDArray[Any]

@@ -1,6 +1,7 @@
-"""File formats. Each reader turns a copy's files and options into a table and a target."""
+"""File formats. Each reader turns a copy's files and options into features and a target."""
 
 import gzip
+import io
 import tarfile
 import textwrap
 from collections.abc import Callable, Sequence
@@ -10,21 +11,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.io import loadmat
 from threadpoolctl import threadpool_limits
 
-from featsift.datasets._arff import read_arff
 from featsift.datasets._config import Copy, DatasetConfig, DatasetError
+from featsift.datasets.arff import read_arff
+from featsift.datasets.compression import open_bytes
+from featsift.datasets.mat import read_mat
 
 Arrays = tuple[NDArray[Any], NDArray[Any]]
 
 
 def _mat(path: Path) -> Arrays:
     """scikit-feature's layout."""
-    content = loadmat(path)
+    content = read_mat(path)
     if not {"X", "Y"} <= content.keys():
         raise ValueError("it does not hold the variables X and Y")
-    return content["X"], content["Y"].ravel()
+    X, y = np.asarray(content["X"]), np.ravel(content["Y"])
+    return X if X.ndim > 1 else X.reshape(len(y), -1), y
 
 
 def _idx(*paths: Path) -> Arrays:
@@ -79,8 +82,8 @@ def _csv(*paths: Path, **options: Any) -> Arrays:
 
 
 def _arff(path: Path, **columns: Any) -> Arrays:
-    opener: Callable = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as text:  # old comments are often Latin-1
+    # The comments of old files are often Latin-1.
+    with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="replace") as text:
         frame = pd.DataFrame({name: values for name, values, _ in read_arff(text)})
     return _split_off(frame, **columns)
 
@@ -106,7 +109,7 @@ READERS: dict[str, Callable[..., Arrays]] = {
 
 
 def read(config: DatasetConfig, copy: Copy, paths: list[Path]) -> Arrays:
-    """Read a copy and check it against the config. The table is floats; classes become codes from 0."""
+    """Read a copy and check it against the config. The features are floats; classes become codes from 0."""
     where = ", ".join(file.path for file in copy.files) or config.name
     if copy.format not in READERS:
         raise DatasetError(f"{where}: unknown format {copy.format!r}. The formats are {', '.join(READERS)}.")

@@ -7,16 +7,11 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock
-
-from featsift.datasets._cache import cache_folder
-from featsift.datasets._config import DatasetError
-from featsift.datasets._download import accept
-from featsift.datasets._openml import download_openml
+from featsift.datasets import fetch_openml
+from featsift.datasets.compression import OPENERS
 from featsift.datasets.tables import _grids, _typed
 from featsift.datasets.tables._sheet import Reading, Sheet, TableError
 
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 _READERS: dict[str, Callable[[Path, Reading], Sheet]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ""], _grids.delimited),
     **dict.fromkeys([".xlsx", ".xlsm"], _grids.workbook),
@@ -33,7 +28,7 @@ def read_sheet(source: str, reading: Reading) -> Sheet:
     path = _from_openml(source.partition(":")[2]) if source.lower().startswith("openml:") else Path(source)
     if not path.is_file():
         raise TableError(f"{source} is {'a folder' if path.is_dir() else 'not a file'}.")
-    suffix = (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+    suffix = (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
     if suffix not in _READERS:
         raise TableError(
             f"{source} does not end like a table. The endings are {', '.join(filter(None, _READERS))}."
@@ -58,13 +53,4 @@ def read_sheet(source: str, reading: Reading) -> Sheet:
 def _from_openml(number: str) -> Path:
     if not number.isdecimal():
         raise TableError(f"OpenML's datasets go by number, as in openml:61, and not by {number!r}.")
-    path = cache_folder() / "openml" / f"{int(number)}.arff"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache_folder() / ".lock"):
-        if not path.exists():
-            try:
-                download_openml(int(number), path, f"openml:{number}")
-            except DatasetError as error:
-                raise DatasetError(f"openml:{number} could not be downloaded: {error}.") from error
-            accept(path)
-    return path
+    return fetch_openml(int(number))

@@ -11,9 +11,9 @@ import numpy as np
 import psutil
 from chardet import detect
 from clevercsv import Sniffer
-from pandas.io.common import get_handle
 from tqdm import tqdm
 
+from featsift.datasets.compression import open_bytes
 from featsift.datasets.tables._layout import TOP_ROWS, Row, find_header, lay_out
 from featsift.datasets.tables._sheet import (
     TEXT,
@@ -37,8 +37,8 @@ def read_text(path: Path, reading: Reading) -> str:
     total = psutil.virtual_memory().total
     most, content = total // _MEMORY_PER_BYTE, b""
     if (size := path.stat().st_size) <= most:
-        with get_handle(path.resolve(), "rb", compression="infer", is_text=False) as file:
-            content = b"".join(islice(iter(lambda: file.handle.read(1 << 20), b""), (most >> 20) + 1))
+        with open_bytes(path) as file:
+            content = b"".join(islice(iter(lambda: file.read(1 << 20), b""), (most >> 20) + 1))
     if (size := max(size, len(content))) > most:
         raise TableError(
             f"{path} holds at least {size / 1e9:,.1f} GB of text, which needs about"

@@ -53,7 +53,7 @@ def lay_out(source: str, grid: list[Row], reading: Reading, separator: str | Non
         asides.append(last)
         del body[last]
     if asides:
-        listed = ", ".join(map(str, sorted(asides)[:10])) + " and more" * (len(asides) > 10)
+        listed = ", ".join(map(str, sorted(asides)[:10])) + (" and more" if len(asides) > 10 else "")
         notes.append(f"{source}: passed over a remark, a total or a repeated header in row {listed}.")
     if not body:
         raise TableError(f"{source} has no rows of data.")

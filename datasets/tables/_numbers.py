@@ -100,14 +100,16 @@ def _readings(sheet: Sheet, column: Column, reading: Reading, plain: bool) -> di
     usual, count = Counter(units).most_common(1)[0]
     if usual and count > max(_FEW_AMOUNTS, len(words) / 2):
         odd = filled & np.array([unit != usual for unit in units])
-        raise _stray(sheet, column, int(odd[codes].argmax()), "is not an amount like the rest of its column")
+        raise _stray(
+            sheet, column, int(odd[codes].argmax()), "does not have the unit of the rest of its column"
+        )
     return {}
 
 
 def _stray(sheet: Sheet, column: Column, row: int, fault: str) -> TableError:
-    skip = f" If the row is not data, use --skip-rows {sheet.places[row]}." * (
-        sheet.unit == "row" and column.is_text
-    )
+    skip = ""
+    if sheet.unit == "row" and column.is_text:
+        skip = f" If the row is not data, use --skip-rows {sheet.places[row]}."
     return TableError(
         f"{sheet.where(column, row)}: {column.words[row]!r} {fault}. Mend it, or name it with --missing if it"
         f" stands for no value. If the column holds categories, name that with --text.{skip}"

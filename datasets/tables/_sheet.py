@@ -89,7 +89,7 @@ class Sheet:
         if not found:
             error = no_such(self.source, option, name, [column.name for column in self.columns])
             in_rows = loose(name) in map(loose, self.columns[0].words.tolist())
-            raise TableError(f"{error}{' A row has that name: try --transpose.' * in_rows}")
+            raise TableError(f"{error} A row has that name: try --transpose.") if in_rows else error
         if len(found) > 1:
             raise TableError(f"{option}: {self.source} has {len(found)} columns called {name!r}. Rename one.")
         return found[0]
@@ -123,9 +123,9 @@ def loose(name: str) -> str:
 
 def no_such(source: str, option: str, name: str, names: Sequence[str], kind: str = "column") -> TableError:
     near = get_close_matches(name, names, 3)
-    listed = ", ".join(repr(each[:40]) for each in near or names[:12]) + " and more" * (
-        not near and len(names) > 12
-    )
+    listed = ", ".join(repr(each[:40]) for each in near or names[:12])
+    if not near and len(names) > 12:
+        listed += " and more"
     return TableError(
         f"{option}: {source} has no {kind} {name!r}. {'The nearest are' if near else 'It has'} {listed}."
     )

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from featsift.datasets._arff import read_arff
+from featsift.datasets.arff import read_arff
+from featsift.datasets.mat import read_mat
 from featsift.datasets.tables._grids import read_text
 from featsift.datasets.tables._sheet import (
     TEXT,
@@ -74,7 +75,6 @@ def svmlight(path: Path, reading: Reading) -> Sheet:
 
 def mat(path: Path, reading: Reading) -> Sheet:
     import h5py
-    from pymatreader import read_mat
     from scipy.io import whosmat
 
     if h5py.is_hdf5(path):  # version 7.3
@@ -83,7 +83,7 @@ def mat(path: Path, reading: Reading) -> Sheet:
     else:
         shapes = [shape for _, shape, _ in whosmat(path)]
     _check_shapes(path, shapes)
-    return _from_variables(path, read_mat(str(path)), reading)
+    return _from_variables(path, read_mat(path), reading)
 
 
 def npz(path: Path, reading: Reading) -> Sheet:
@@ -113,7 +113,6 @@ def _from_variables(path: Path, variables: dict[str, Any], reading: Reading) -> 
         if sparse.issparse(value)
         else np.squeeze(np.asarray(value, object if isinstance(value, list) else None))
         for name, value in variables.items()
-        if not name.startswith("__")
     }
     matrices = [name for name, value in arrays.items() if value.ndim == 2]
     vectors = {name: value for name, value in arrays.items() if value.ndim == 1}
@@ -139,7 +138,7 @@ def _from_variables(path: Path, variables: dict[str, Any], reading: Reading) -> 
         columns = [_column(name, cells) for name, cells in zip(names, X.T, strict=True)]
     for name, vector in vectors.items():
         if target and name.lower() == target.lower() and len(vector) != len(X):
-            hint = " If the samples are its columns, use --transpose." * (len(vector) == X.shape[1])
+            hint = " If the samples are its columns, use --transpose." if len(vector) == X.shape[1] else ""
             raise TableError(f"{path}: {name} has {len(vector)} values, and the table {len(X)} rows.{hint}")
     # The other vectors can be named as the target or the group, and are no candidates.
     extras = [_column(name, vector) for name, vector in vectors.items() if len(vector) == len(X)]

@@ -1,4 +1,4 @@
-"""Giving a column's words their codes."""
+"""Encoding the categories of a text column as numbers."""
 
 from collections import defaultdict
 
@@ -12,7 +12,7 @@ _YES_OR_NO = {"true", "false", "yes", "no", "y", "n", "t", "f"}
 
 
 def word_codes(column: Column, reading: Reading, case: str | None) -> tuple[Array, list[str]]:
-    """Codes in the order of the words, and the words."""
+    """Each sample's code, NaN if it is missing, and the sorted categories that the codes stand for."""
     codes, words = pd.factorize(column.words.astype(object))
     words = [None if is_blank(word, reading) else " ".join(tidy(word).split()) for word in words]
     if case == "ignore" or {word.casefold() for word in words if word} <= _YES_OR_NO:
@@ -25,7 +25,7 @@ def word_codes(column: Column, reading: Reading, case: str | None) -> tuple[Arra
 def settled_codes(
     sheet: Sheet, column: Column, reading: Reading, case: str | None
 ) -> tuple[Array, list[str]]:
-    """Words that differ only in case may be slips, or genotypes."""
+    """As ``word_codes``, but ask about words that differ only in case: they may be slips, or genotypes."""
     codes, levels = word_codes(column, reading, case)
     spellings = defaultdict(list)
     for place, word in enumerate(levels):

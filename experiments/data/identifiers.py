@@ -1,4 +1,4 @@
-"""Columns that are no candidates: identifiers, free text and constants."""
+"""Columns that are not features: identifiers, free text and constants."""
 
 import re
 
@@ -17,7 +17,7 @@ _ROW_NAMES = ("", "index", "row", "no", "no.", "#")
 
 
 def has_id_name(column: Column, first: bool) -> bool:
-    """An amount with a fraction is no identifier, whatever it is called."""
+    """Whether the name is that of an identifier. A column with fractions never is one."""
     if not (_ID_NAME.search(column.name) or (first and loose(column.name) in _ROW_NAMES)):
         return False
     words = set(column.words.tolist())

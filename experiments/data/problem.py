@@ -1,4 +1,4 @@
-"""From a file to the candidates, the target and the groups."""
+"""From a file to the features, the target and the groups."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -43,10 +43,11 @@ class Roles:
 
 @dataclass
 class Problem:
-    """``values`` has the candidates by name, so that their order in the file changes nothing. NaN is missing.
+    """``values`` has the features, sorted by name so that their order in the file changes nothing.
 
-    Those that are ``textual`` hold codes. ``y`` holds codes of ``classes`` or amounts, and NaN without a
-    label. ``context`` and ``target`` are the other columns of the reduced table.
+    NaN is a missing value, and ``textual`` features hold codes. ``y`` holds codes of ``classes`` or the
+    regression target, and NaN for an unlabelled sample. ``context`` and ``target`` are the other columns of
+    the reduced table.
     """
 
     source: str
@@ -77,7 +78,7 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
     if not (name := reading.target or sheet.target):
         names = ", ".join(repr(column.name) for column in sheet.columns[-12:])
         raise TableError(f"Name the column to predict with --target. The last in {source} are {names}.")
-    ids = [sheet.columns[0]] * (sheet.unit == "column")
+    ids = [sheet.columns[0]] if sheet.unit == "column" else []
     if roles.labels:
         labels = read_sheet(roles.labels, Reading(name, encoding=reading.encoding))
         ids = [join_labels(sheet, labels, name, roles.id)]
@@ -111,7 +112,8 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         cells = numbers[column] if column in numbers else word_codes(column, reading, None)[0]
         if reason := why_useless(column, cells, column in keep):
             left_out[column.name] = reason
-            ids += [column] * (reason == "an identifier")
+            if reason == "an identifier":
+                ids.append(column)
             column.cells = written.get(column, column.cells)  # 007 stays 007
         else:
             values[column] = (
@@ -139,7 +141,7 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         groups,
         list(dict.fromkeys(context)),
         left_out,
-        sheet.notes + repeated_ids(ids, reading) * (group is None),
+        sheet.notes if group else sheet.notes + repeated_ids(ids, reading),
         _parts(sheet, split, reading, y, groups) if split else None,
     )
 
@@ -174,17 +176,20 @@ def _target(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tup
     if (sizes > 1).sum() < 2 or sizes[sizes == 1].sum() > count / 2:
         raise TableError(
             f"{column.name!r} has {len(sizes)} classes in {count} rows, too few of which have a second row"
-            " to be tested on. If it holds amounts, use --task regression."
+            " to be tested on. If it is a regression target, use --task regression."
         )
     if len(lone := np.flatnonzero(sizes == 1)):
         row = int(np.argmax(y == lone[0]))
-        raise TableError(
+        message = (
             f"{sheet.where(column, row)}: the class {classes[lone[0]]!r} has no other row, so it cannot be"
             " both learnt and tested. Mend it if it is a slip, or name it with --missing to leave the row"
             " unlabelled."
-            + f" {len(lone) - 1} more classes have one row." * (len(lone) > 1)
-            + " If these are amounts, use --task regression." * (not column.is_text)
         )
+        if len(lone) > 1:
+            message += f" {len(lone) - 1} more classes have one row."
+        if not column.is_text:
+            message += " If this is a regression target, use --task regression."
+        raise TableError(message)
     return target.task, y, classes
 
 

@@ -38,9 +38,9 @@ class TableConfig(datasets.DatasetConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class Table(datasets.Dataset):
-    """``X`` has NaN for a missing cell, and codes in its ``textual`` columns.
+    """``X`` has NaN for a missing cell, and codes in its ``textual`` features.
 
-    Without a label, a row's class is -1 and its amount NaN. ``parts`` has places in ``PARTS``.
+    An unlabelled sample has the class -1, or NaN in a regression target. ``parts`` has places in ``PARTS``.
     """
 
     names: list[str]
@@ -111,7 +111,7 @@ def is_here(config: datasets.DatasetConfig) -> bool:
 def describe_table(config: TableConfig) -> list[str]:
     """How the file was understood, in sentences."""
     kind = f"{config.classes} classes" if config.classes else "regression"
-    return [f"{config.shape[0]} rows and {config.shape[1]} columns; {kind}.", *_table(config).remarks]
+    return [f"{config.shape[0]} samples and {config.shape[1]} features; {kind}.", *_table(config).remarks]
 
 
 def _table(config: TableConfig) -> Table:
@@ -138,6 +138,8 @@ def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
             if PARTS.index(part) not in problem.parts[problem.labelled]:
                 raise TableError(f"{roles.split!r} marks no labelled row as {part}.")
     left_out = [f"{name!r} is left out, as {reason}." for name, reason in problem.left_out.items()]
+    if len(left_out) > 10:
+        left_out[10:] = [f"{len(left_out) - 10} more columns are left out."]
     return Table(
         problem.values,
         y,
@@ -147,6 +149,5 @@ def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
         labelled=problem.labelled,
         groups=problem.groups,
         parts=problem.parts,
-        remarks=[*map(_as_yaml, problem.notes), *left_out[:10]]
-        + [f"{len(left_out) - 10} more columns are left out."] * (len(left_out) > 10),
+        remarks=[*map(_as_yaml, problem.notes), *left_out],
     )
