@@ -84,7 +84,7 @@ def _csv(*paths: Path, **options: Any) -> Arrays:
 def _arff(path: Path, **columns: Any) -> Arrays:
     # The comments of old files are often Latin-1.
     with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="replace") as text:
-        frame = pd.DataFrame({name: values for name, values, _ in read_arff(text)})
+        frame = pd.DataFrame({each.name: each.values for each in read_arff(text)})
     return _split_off(frame, **columns)
 
 

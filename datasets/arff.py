@@ -2,18 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:(['"])((?:\\.|(?!\1)[^\\])*)\1|([^\s{]++))\s*(.+)""", re.I)
+_DATE = re.compile(r"""date\b\s*(?:(['"])((?:\\.|(?!\1)[^\\])*)\1|([^\s%]+))?""", re.I)
 # liac-arff would cut the fractions off an integer attribute, where Weka keeps them, and it has no dates.
 _TYPES = {"integer": "numeric", "real": "numeric", "date": "string"}
 
 
-def read_arff(lines: Iterable[str]) -> list[tuple[str, NDArray[Any], bool]]:
-    """Each attribute's name, its values, and whether it is nominal. A missing value is NaN or None."""
+class Attribute(NamedTuple):
+    """A missing value is NaN or None. A date is text, in Java's ``date_format``, or ISO if that is blank."""
+
+    name: str
+    values: NDArray[Any]
+    nominal: bool
+    date_format: str | None
+
+
+def read_arff(lines: Iterable[str]) -> list[Attribute]:
     import arff
 
     source = _Source(lines)
@@ -31,7 +40,7 @@ def read_arff(lines: Iterable[str]) -> list[tuple[str, NDArray[Any], bool]]:
         values = table[field]
         if declared == "integer" and ((values == values.round()) & (abs(values) < 2**63)).all():
             values = values.astype(np.int64)
-        columns.append((name, values, isinstance(kind, list)))
+        columns.append(Attribute(name, values, isinstance(kind, list), source.date_formats.get(name)))
     return columns
 
 
@@ -42,6 +51,7 @@ class _Source:
         self._lines = lines
         self.number = 0
         self.types: dict[str, str] = {}
+        self.date_formats: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[str]:
         in_header = True
@@ -67,6 +77,8 @@ class _Source:
                 raise ValueError(f"The values of {name!r} at line {self.number} lack a closing brace.")
             kind = "{" + kind[1 : kind.rindex("}")].strip() + "}"
         else:
+            if date := _DATE.match(kind):
+                self.date_formats[name] = (date[2] or date[3] or "").replace("\\", "")
             kind = re.split(r"[\s\[%]", kind.lower())[0]  # without a range, a date's format or a comment
         self.types[name] = kind
         return f"@attribute a{len(self.types)} {_TYPES.get(kind, kind) or 'unknown'}"

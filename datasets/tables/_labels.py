@@ -1,8 +1,10 @@
 """Joining a file of labels to a table, by sample id."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pyarrow as pa
 
 from featsift.datasets.tables._sheet import Column, Sheet, TableError, loose
 
@@ -27,15 +29,18 @@ def join_labels(sheet: Sheet, labels: Sheet, target: str, id_name: str | None) -
         raise TableError(f"--target: both {sheet.source} and {labels.source} have {target!r}. Remove one.")
     for column in labels.columns:
         if column is not theirs and column.name and not sheet.matching(column.name):
-            cells = np.where(found < 0, "" if column.is_text else np.nan, column.cells[found])
-            sheet.extras.append(Column(column.name, cells.astype(column.cells.dtype), column.nominal))
+            if column.is_text:
+                cells = column.cells.take(pa.array(found, mask=found < 0)).fill_null("")
+            else:
+                cells = np.where(found < 0, np.nan, column.cells[found])
+            sheet.extras.append(replace(column, cells=cells))
             sheet.columns.append(sheet.extras[-1])
     sheet.notes += labels.notes
     return ours
 
 
 def _id_columns(sheet: Sheet, labels: Sheet, target: Column, name: str | None) -> tuple[Column, Column]:
-    """The two with most values in common. The table's is its first, or has a name in both files."""
+    """The pair with most values in common. The table's column is its first, or is named in both files."""
     theirs = [column for column in labels.columns if column is not target]
     shared = {loose(column.name) for column in theirs}
     ours = [column for column in sheet.columns if column is sheet.columns[0] or loose(column.name) in shared]
@@ -43,18 +48,26 @@ def _id_columns(sheet: Sheet, labels: Sheet, target: Column, name: str | None) -
         if not sheet.matching(name):
             labels.find(name, "--id")
         ours, theirs = sheet.matching(name) or ours, labels.matching(name) or theirs
-    common = {
-        pair: len(set(pair[0].words.tolist()) & set(pair[1].words.tolist()) - {""})
-        for pair in product(ours, theirs)
-    }
+    values = {column: set(column.factorize()[1]) - {""} for column in (*ours, *theirs)}
+    common = {pair: len(values[pair[0]] & values[pair[1]]) for pair in product(ours, theirs)}
     if max(common.values(), default=0) < 2:
-        examples = [f"{each.source} starts with {each.columns[0].words[0]!r}" for each in (sheet, labels)]
+        examples = [f"{each.source} starts with {each.columns[0].word(0)!r}" for each in (sheet, labels)]
         raise TableError(
             f"The two files have no sample ids in common: {', and '.join(examples)}. Name the column with"
             " --id, or use --transpose if the samples are columns."
         )
     best = [pair for pair, count in common.items() if count == max(common.values())]
-    # Row numbers match each other whatever the order of the rows, so they are never taken unasked.
+    # Row numbers match each other whatever the order of the rows. They are taken unasked only if both files
+    # saved the same index.
+    indexes = sheet.columns[0], labels.columns[0]
+    if (
+        indexes in best
+        and not any(each.name for each in indexes)
+        and values[indexes[0]] == values[indexes[1]]
+    ):
+        if _is_row_number(*indexes):
+            sheet.notes.append(f"{labels.source} is joined by the row numbers that both files start with.")
+        return indexes
     best = [pair for pair in best if name or sheet.unit == "column" or not _is_row_number(*pair)]
     if len(best) != 1:
         raise TableError(

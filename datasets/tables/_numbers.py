@@ -1,38 +1,40 @@
-"""Telling numbers from text, as people and spreadsheets write them."""
+"""Telling columns of numbers from columns of text."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from featsift.datasets.tables._sheet import Column, Reading, Sheet, TableError
+from featsift.datasets.tables._notation import (
+    cleaned,
+    is_blank,
+    is_blank_among_numbers,
+    plain_numbers,
+    quantity_of,
+    shown_mark,
+    unit_of,
+    value_of,
+    without_unit,
+)
+from featsift.datasets.tables._sheet import Column, Floats, Reading, Sheet, TableError
 
-Floats = NDArray[np.float64]
-
-_BLANK = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
-# Among words, these may be categories.
-_BLANK_AMONG_NUMBERS = _BLANK | {"none", "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}"}
-_NUMBER = {
-    mark: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:[eE][+-]?\d+)?",
-        re.ASCII,
-    )
-    for mark, group in (".,", ",.")
-}
-_FEW_AMOUNTS = 5
-_SIGNED = re.compile(r"\((.*)\)|(.*\d)-")
-_WITH_UNIT = re.compile(r"([+-]?)([$€£¥]?) ?([-+]?[\d.,' ]*\d) ?([^\d\s.,+-]\S*)?")
-
-
-def is_blank(word: str, reading: Reading) -> bool:
-    return word.casefold() in _BLANK or word in reading.missing
+_SAMPLED_CELLS = 100
+_FEWEST_WITH_UNIT = 6
+_MOST_CATEGORIES = 25
+# The last or first step of a scale, or a range: 3+, <1, 5more, 10-20, "5 or more", "more".
+_OPEN_STEP = re.compile(
+    r"(?:[<>≤≥]=? ?|(?:(?:more|less|fewer) than|over|under|above|below|at least|up to) )\d+"
+    r"|\d+ ?(?:\+|plus|(?:or |and |& )?(?:more|less|fewer|over|under|above|below|up))"
+    r"|\d+ ?(?:-|\N{EN DASH}|to) ?\d+|more|many",
+    re.IGNORECASE,
+)
+_LETTER_STEP = re.compile(r"[A-Z]{1,2}")
+_CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d_])[\w ./#-]+")
+_QUALIFIED_NUMBER = re.compile(r"[A-Za-z][a-z]+\.? \d+")
 
 
 def read_numbers(sheet: Sheet, columns: Sequence[Column], reading: Reading) -> dict[Column, Floats]:
@@ -40,110 +42,135 @@ def read_numbers(sheet: Sheet, columns: Sequence[Column], reading: Reading) -> d
 
     A number such as 1,234 is read with the decimal mark that the other columns show.
     """
-    plain = reading.decimal == "." or (
-        reading.decimal is None
-        and sheet.separator != ";"
-        and not any((np.strings.find(each.cells, ",") >= 0).any() for each in columns if each.is_text)
+    columns = [column for column in columns if not column.date_format]
+    texts = [column for column in columns if column.is_text]
+    shown = {column.decimal for column in columns if column.decimal}
+    points_only = reading.decimal == "." or not (
+        reading.decimal
+        or sheet.separator == ";"
+        or "," in shown
+        or any(pc.match_substring(column.cells, ",").true_count for column in texts)
     )
-    ways = {column: _readings(sheet, column, reading, plain) for column in columns}
-    shown = {mark for column, found in ways.items() if column.is_text and len(found) == 1 for mark in found}
+    ways = {column: _readings(sheet, column, reading, points_only) for column in texts}
+    shown |= {mark for found in ways.values() if len(found) == 1 for mark in found}
+    missing = _missing_values(reading)
     numbers = {}
-    for column, found in ways.items():
-        if len(found) == 2 and not np.array_equal(found["."], found[","], equal_nan=True):
-            row = int(np.nanargmax(np.abs(found["."] - found[","]) > 0))
-            usual = {"."} if sheet.separator != ";" and "," not in column.cells[row] else set()
-            if len(marks := shown or usual) != 1:
-                raise TableError(
-                    f"{sheet.where(column, row)}: {column.cells[row]!r} could be {found['.'][row]:.15g} or"
-                    f" {found[','][row]:.15g}. Name the decimal mark with --decimal point or --decimal comma."
-                )
-            found = {mark: found[mark] for mark in marks}
-        if found:
-            numbers[column] = values = next(iter(found.values()))
-            if np.isinf(values).any():
-                raise _stray(sheet, column, int(np.isinf(values).argmax()), "is infinite")
+    for column in columns:
+        if column.is_text and not ways[column]:
+            continue
+        values = _settled(sheet, column, ways[column], shown) if column.is_text else column.cells
+        if missing:
+            values = np.where(np.isin(values, missing), np.nan, values)
+        if np.isinf(values).any():
+            raise _stray(sheet, column, int(np.isinf(values).argmax()), "is infinite")
+        numbers[column] = values
     return numbers
 
 
-def _readings(sheet: Sheet, column: Column, reading: Reading, plain: bool) -> dict[str, Floats]:
-    """The column's values under each decimal mark that fits all of it. Text has none."""
-    missing = [
-        _value(_cleaned(word), reading.decimal or ".") or 0 for word in reading.missing if _is_number(word)
+def _missing_values(reading: Reading) -> list[float]:
+    """The numbers that the user has said stand for no value."""
+    values = [
+        float(word) if word.lstrip("-") == "inf" else value_of(cleaned(word), reading.decimal or ".")
+        for word in reading.missing
     ]
-    if not column.is_text:
-        missing += [float(word) for word in reading.missing if word.lstrip("-") == "inf"]
-        return {".": np.where(np.isin(column.cells, missing), np.nan, column.cells)}
-    if plain and not reading.missing and (np.strings.find(column.cells, "_") < 0).all():
-        with suppress(ValueError):  # the usual case, and far quicker
-            return {".": np.where(column.cells == "", "nan", column.cells).astype(np.float64)}
+    return [value for value in values if value is not None]
 
-    codes, words = pd.factorize(column.cells.astype(object))
-    filled = np.array(
-        [not (word.casefold() in _BLANK_AMONG_NUMBERS or word in reading.missing) for word in words]
-    )
-    cleaned = _without_unit(
-        [_cleaned(word) if known else "" for word, known in zip(words, filled, strict=True)]
-    )
+
+def _settled(sheet: Sheet, column: Column, found: dict[str, Floats], shown: set[str]) -> Floats:
+    """Choose between the readings of a column under the two decimal marks."""
+    if len(found) == 1 or np.array_equal(found["."], found[","], equal_nan=True):
+        return next(iter(found.values()))
+    row = int(np.argmax(np.abs(found["."] - found[","]) > 0))
+    usual = {"."} if sheet.separator != ";" and "," not in column.word(row) else set()
+    if len(marks := shown or usual) != 1:
+        raise TableError(
+            f"{sheet.where(column, row)}: {column.word(row)!r} could be {found['.'][row]:.15g} or"
+            f" {found[','][row]:.15g}. Name the decimal mark with --decimal point or --decimal comma."
+        )
+    return found[next(iter(marks))]
+
+
+def _readings(sheet: Sheet, column: Column, reading: Reading, points_only: bool) -> dict[str, Floats]:
+    """A text column's values under each decimal mark that fits all of it. Words fit none."""
+    start = column.cells[:_SAMPLED_CELLS].to_pylist()
+    mark = "." if points_only and any(map(quantity_of, start)) else shown_mark(start, reading)
+    if mark and (plain := plain_numbers(column.cells, mark, reading, sheet.missing_words)) is not None:
+        return {mark: plain}
+
+    codes, words = column.factorize()
+    counts = np.bincount(codes)
+    if _is_plainly_text(words, counts):
+        return {}
+    filled = np.array([not is_blank_among_numbers(word, reading) for word in words])
+    if not filled.any() and not all(is_blank(word, reading) for word in words):
+        return {}
+    bare = [cleaned(word) if known else "" for word, known in zip(words, filled, strict=True)]
+    units = list(map(unit_of, bare))
+    shared = {unit for unit, known in zip(units, filled, strict=True) if known}
+    if len(shared) == 1 and None not in shared:
+        bare = list(map(without_unit, bare))
     values = {
-        mark: np.array([_value(word, mark) for word in cleaned], float) for mark in reading.decimal or ".,"
+        each: np.array([value_of(word, each) for word in bare], float) for each in reading.decimal or ".,"
     }
-    if fitting := {mark: each for mark, each in values.items() if not np.isnan(each[filled]).any()}:
-        if not filled.any() and sum(not is_blank(word, reading) for word in words) > 0:
-            return {}
-        return {mark: np.where(np.isin(each, missing), np.nan, each)[codes] for mark, each in fitting.items()}
+    if fitting := {mark: each[codes] for mark, each in values.items() if not np.isnan(each[filled]).any()}:
+        sheet.missing_words.update(words[place] for place in np.flatnonzero(~filled))
+        return fitting
 
-    numeric = max((~np.isnan(each) for each in values.values()), key=lambda found: found[codes].sum())
+    numeric = max((~np.isnan(each) for each in values.values()), key=lambda found: counts[found].sum())
     stray = filled & ~numeric
-    if numeric[codes].sum() >= stray[codes].sum() or numeric.sum() > stray.sum():
-        raise _stray(sheet, column, int(stray[codes].argmax()), "is not a number like the rest of its column")
-    units = list(map(_unit, cleaned))
+    if counts[numeric].sum() >= counts[stray].sum() or numeric.sum() > stray.sum():
+        row = int(stray[codes].argmax())
+        if not (kind := _kind_of_mixture(words, counts, numeric, stray)):
+            raise _stray(sheet, column, row, "is not a number like the rest of its column")
+        sheet.notes.append(
+            f"{column.name!r} is read as {kind}, since it has {column.word(row)!r} among numbers."
+        )
+        return {}
     usual, count = Counter(units).most_common(1)[0]
-    if usual and count > max(_FEW_AMOUNTS, len(words) / 2):
-        odd = filled & np.array([unit != usual for unit in units])
+    odd = filled & np.array([unit != usual for unit in units])
+    if usual and count >= _FEWEST_WITH_UNIT and count > len(words) / 2:
         raise _stray(
             sheet, column, int(odd[codes].argmax()), "does not have the unit of the rest of its column"
         )
     return {}
 
 
-def _stray(sheet: Sheet, column: Column, row: int, fault: str) -> TableError:
-    skip = ""
-    if sheet.unit == "row" and column.is_text:
-        skip = f" If the row is not data, use --skip-rows {sheet.places[row]}."
-    return TableError(
-        f"{sheet.where(column, row)}: {column.words[row]!r} {fault}. Mend it, or name it with --missing if it"
-        f" stands for no value. If the column holds categories, name that with --text.{skip}"
-    )
+def _is_plainly_text(words: list[str], counts: NDArray[Any]) -> bool:
+    """Whether a column has many distinct cells, and no number among the commonest or an even sample."""
+    if len(words) < 2 * _SAMPLED_CELLS:
+        return False
+    commonest = np.argpartition(-counts, _SAMPLED_CELLS)[:_SAMPLED_CELLS]
+    sample = [*words[:: len(words) // _SAMPLED_CELLS], *(words[place] for place in commonest)]
+    return not any(map(quantity_of, sample))
 
 
-def _cleaned(word: str) -> str:
-    """With plain digits and spaces, and the sign in front."""
-    word = (
-        unicodedata.normalize("NFKC", word)
-        .replace("\N{MINUS SIGN}", "-")
-        .replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    )
-    return f"-{signed[1] or signed[2]}" if (signed := _SIGNED.fullmatch(word)) else word
-
-
-def _is_number(word: str) -> bool:
-    return _value(_cleaned(word), ".") is not None
-
-
-def _value(word: str, mark: str) -> float | None:
-    if not _NUMBER[mark].fullmatch(word):
+def _kind_of_mixture(
+    words: list[str], counts: NDArray[Any], numeric: NDArray[Any], stray: NDArray[Any]
+) -> str | None:
+    """What a column of numbers and other cells holds. None means measurements, with a fault among them."""
+    if not all(words[place].isdecimal() for place in np.flatnonzero(numeric)):
         return None
-    return float(re.sub(rf"[^-+\deE{mark}]", "", word).replace(",", "."))
+    others = {words[place]: counts[place] for place in np.flatnonzero(stray)}
+    filled = counts[numeric | stray]
+    if len(filled) <= min(_MOST_CATEGORIES, filled.sum() / 2) and all(
+        _OPEN_STEP.fullmatch(word) or (_LETTER_STEP.fullmatch(word) and count > 2)
+        for word, count in others.items()
+    ):
+        return "categories"
+
+    codes = [word for word in others if _CODE.fullmatch(word) and not _QUALIFIED_NUMBER.fullmatch(word)]
+    # 12kg is a measurement. 12A is a code if other cells end in other letters.
+    if len({unit_of(word) for word in codes} - {None}) <= 3:
+        codes = [word for word in codes if not unit_of(word)]
+    never_repeats = filled.max() == 1 and any(word[0].isalpha() for word in codes)
+    return "codes" if 2 * len(codes) >= len(others) and (len(codes) > 2 or never_repeats) else None
 
 
-def _unit(word: str) -> tuple[Any, ...] | None:
-    match = _WITH_UNIT.fullmatch(word)
-    return match.group(2, 4) if match and (match[2] or match[4]) else None
-
-
-def _without_unit(words: list[str]) -> list[str]:
-    """Take off a currency or a unit that every cell has, unless it is an exponent."""
-    units = {_unit(word) for word in words if word}
-    if len(units) != 1 or None in units or any(_is_number(word) for word in words):
-        return words
-    return [_WITH_UNIT.sub(r"\1\3", word, count=1) for word in words]
+def _stray(sheet: Sheet, column: Column, row: int, fault: str) -> TableError:
+    message = (
+        f"{sheet.where(column, row)}: {column.word(row)!r} {fault}. Mend it, or name it with --missing if it"
+        " stands for no value. If the column holds categories, name that with --text."
+    )
+    if sheet.unit == "row" and column.is_text:
+        message += f" If the row is not data, use --skip-rows {sheet.places[row]}."
+    return TableError(message)

@@ -1,149 +1,160 @@
-"""The formats that say themselves which values are numbers."""
+"""The formats that declare their columns' types: Parquet, ARFF, Stata and SPSS."""
 
-from io import BytesIO
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from featsift.datasets.arff import read_arff
-from featsift.datasets.mat import read_mat
-from featsift.datasets.tables._grids import read_text
-from featsift.datasets.tables._sheet import (
-    TEXT,
-    Column,
-    Reading,
-    Sheet,
-    TableError,
-    no_such,
+from featsift.datasets.tables._frames import sheet_from_frame, typed_column
+from featsift.datasets.tables._memory import (
+    BYTES_PER_CELL,
+    BYTES_PER_CHARACTER,
+    require_bytes,
     require_room,
-    tidy,
+    size_text,
 )
+from featsift.datasets.tables._sheet import Reading, Sheet, listed
+from featsift.datasets.tables._text import survey_text
 
-_TARGETS = ("y", "labels", "label", "target", "gnd")
-_NAMES = ("feature_names", "names", "columns")
+# ARFF's date formats are Java's.
+_JAVA_FIELDS = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "M": "%m",
+    "dd": "%d",
+    "d": "%d",
+}
+_JAVA_FIELDS |= {"HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p"}
+_JAVA_FIELDS |= {"EEE": "%a", "EEEE": "%A", "Z": "%z", "X": "%z", "XXX": "%z", "z": "%Z"}
+# Stata counts these periods from 1960, and pyreadstat leaves them as numbers. Each has so many months.
+_STATA_PERIODS = {"%tm": 1, "%tq": 3, "%th": 6}
+_SPSS_PERIODS = ["MOYR6", "MOYR8", "QYR6", "QYR8", "WKYR8", "WKYR10"]
 
 
-def _column(name: Any, values: Any, nominal: bool = False) -> Column:
-    series = pd.Series(values).infer_objects()
-    long_ids = pd.api.types.is_integer_dtype(series) and series.abs().max() > 2**53
-    if pd.api.types.is_any_real_numeric_dtype(series) and not (nominal or long_ids):
-        return Column(tidy(str(name)), series.to_numpy(np.float64, na_value=np.nan))
-    words = [
-        each.decode() if isinstance(each, bytes) else str(each) for each in series.astype(object).fillna("")
-    ]
-    return Column(tidy(str(name)), np.strings.strip(np.array(words, TEXT)), nominal)
-
-
-def _sheet(path: Path, columns: list[Column], target: str | None = None) -> Sheet:
-    return Sheet(str(path), columns, range(1, len(columns[0].cells) + 1), target=target)
-
-
-def parquet(path: Path, reading: Reading) -> Sheet:
-    from pyarrow.parquet import read_metadata
+def read_parquet(path: Path, reading: Reading) -> Sheet:
+    from pyarrow.parquet import ParquetFile, read_metadata
 
     about = read_metadata(path)
     require_room(str(path), about.num_rows, about.num_columns)
-    frame = pd.read_parquet(path)
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
-    if reading.transpose:
-        frame = frame.set_index(frame.columns[0]).T.reset_index(names="")
-    return _sheet(path, [_column(name, each, each.dtype == "category") for name, each in frame.items()])
+    groups = [about.row_group(place) for place in range(about.num_row_groups)]
+    chunks = [group.column(place) for group in groups for place in range(about.num_columns)]
+    size = sum(group.total_byte_size for group in groups)
+    values = sum(chunk.num_values for chunk in chunks)  # a cell may hold a list
+    needed = max(BYTES_PER_CHARACTER * size, BYTES_PER_CELL * values)
+    require_bytes(f"{path} expands to {size_text(size)} and {values:,} values", needed)
 
-
-def arff(path: Path, reading: Reading) -> Sheet:
-    text = read_text(path, reading)
-    width = text.lower().count("@attribute")
-    require_room(str(path), text.count("\n") - width, width)
-    return _sheet(path, [_column(*each) for each in read_arff(text.split("\n"))])
-
-
-def svmlight(path: Path, reading: Reading) -> Sheet:
-    """A column is named for its index in the file, whether those start at 0 or at 1."""
-    from sklearn.datasets import load_svmlight_file
-
-    X, y = load_svmlight_file(BytesIO(read_text(path, reading).encode()), zero_based=True)
-    used = np.unique(X.indices)
-    require_room(str(path), X.shape[0], len(used))
-    columns = [Column(f"x{index}", cells) for index, cells in zip(used, X[:, used].toarray().T, strict=True)]
-    name = reading.target or "y"
-    return _sheet(path, [*columns, Column(name, y)], name)
-
-
-def mat(path: Path, reading: Reading) -> Sheet:
-    import h5py
-    from scipy.io import whosmat
-
-    if h5py.is_hdf5(path):  # version 7.3
-        with h5py.File(path) as file:
-            shapes = [getattr(each, "shape", ())[::-1] for each in file.values()]
-    else:
-        shapes = [shape for _, shape, _ in whosmat(path)]
-    _check_shapes(path, shapes)
-    return _from_variables(path, read_mat(path), reading)
-
-
-def npz(path: Path, reading: Reading) -> Sheet:
-    with np.load(path) as archive:
-        _check_shapes(path, [_stated_shape(archive.zip.open(name)) for name in archive.zip.namelist()])
-        return _from_variables(path, dict(archive), reading)
-
-
-def _stated_shape(member: Any) -> tuple[int, ...]:
-    header = np.lib.format
-    read = (
-        header.read_array_header_1_0 if header.read_magic(member) == (1, 0) else header.read_array_header_2_0
-    )
-    return read(member)[0]
-
-
-def _check_shapes(path: Path, shapes: list[tuple[int, ...]]) -> None:
-    for shape in shapes:
-        if len(shape) == 2:
-            require_room(str(path), *shape)
-
-
-def _from_variables(path: Path, variables: dict[str, Any], reading: Reading) -> Sheet:
-    """The table is the matrix X, or the only matrix. The target is a vector with a value for each sample."""
-    arrays = {
-        name: value
-        if sparse.issparse(value)
-        else np.squeeze(np.asarray(value, object if isinstance(value, list) else None))
-        for name, value in variables.items()
+    # A text that repeats is stored once, so its full size shows only when the dictionaries have been read.
+    schema = about.schema.to_arrow_schema()
+    repeating = {
+        each.path_in_schema
+        for each in chunks
+        if each.physical_type == "BYTE_ARRAY" and each.has_dictionary_page
     }
-    matrices = [name for name, value in arrays.items() if value.ndim == 2]
-    vectors = {name: value for name, value in arrays.items() if value.ndim == 1}
-    matrices = [name for name in matrices if name == (reading.sheet or "X")] or (
-        [] if reading.sheet else matrices
-    )
-    if len(matrices) != 1:
-        held = ", ".join(f"{name} {value.shape}" for name, value in arrays.items())
-        raise TableError(f"{path} needs one matrix for the table, and has {held}. Name it with --sheet.")
-    X: Any = arrays[matrices[0]].T if reading.transpose else arrays[matrices[0]]
-    require_room(str(path), *X.shape)
-    X = X.toarray() if sparse.issparse(X) else X
+    with ParquetFile(
+        path, metadata=about, read_dictionary=sorted(repeating & set(schema.names)), pre_buffer=False
+    ) as file:
+        table = file.read(use_threads=False)
+    size = sum(map(_expanded_size, chain.from_iterable(column.chunks for column in table.columns)))
+    require_bytes(f"{path} holds {size_text(size)} of text", BYTES_PER_CHARACTER * size)
+    for place, field in enumerate(schema):
+        if field.name in repeating:
+            table = table.set_column(place, field, table.column(place).cast(field.type))
 
-    target = reading.target or next((name for name in vectors if name.lower() in _TARGETS), None)
-    given = (value for name, value in vectors.items() if name.lower() in _NAMES and len(value) == X.shape[1])
-    names = _column("", next(given, [f"x{place}" for place in range(X.shape[1])])).words.tolist()
-    if X.dtype.kind in "biuf":
-        columns = [
-            Column(name, cells)
-            for name, cells in zip(names, np.ascontiguousarray(X.T, np.float64), strict=True)
-        ]
-    else:
-        columns = [_column(name, cells) for name, cells in zip(names, X.T, strict=True)]
-    for name, vector in vectors.items():
-        if target and name.lower() == target.lower() and len(vector) != len(X):
-            hint = " If the samples are its columns, use --transpose." if len(vector) == X.shape[1] else ""
-            raise TableError(f"{path}: {name} has {len(vector)} values, and the table {len(X)} rows.{hint}")
-    # The other vectors can be named as the target or the group, and are no candidates.
-    extras = [_column(name, vector) for name, vector in vectors.items() if len(vector) == len(X)]
-    sheet = _sheet(path, columns + extras, target)
-    sheet.extras = extras
-    if reading.target and not sheet.matching(reading.target):
-        raise no_such(str(path), "--target", reading.target, list(vectors), "vector")
+    frame = table.to_pandas(use_threads=False, integer_object_nulls=True)
+    # Parquet itself keeps only categories that are text.
+    for described in (schema.pandas_metadata or {}).get("columns", []):
+        if described["pandas_type"] == "categorical" and described["name"] in frame:
+            frame[described["name"]] = frame[described["name"]].astype("category")
+    if not reading.transpose:
+        return sheet_from_frame(frame, str(path))
+    if frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.set_index(frame.columns[0])
+    return sheet_from_frame(frame.T.infer_objects().rename_axis(index=""), str(path))
+
+
+def _expanded_size(chunk: pa.Array) -> int:
+    if not pa.types.is_dictionary(chunk.type):
+        return 0
+    return pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+
+
+def read_arff_table(path: Path, reading: Reading) -> Sheet:
+    text = survey_text(path, reading)
+
+    def lines() -> Iterator[str]:
+        with text.open() as file:
+            yield file.readline().removeprefix("\ufeff")
+            yield from file
+
+    # Every line that starts with @ declares an attribute, apart from @relation and @data.
+    starts = Counter(line.lstrip()[:1] for line in lines())
+    require_room(str(path), starts.total() - starts["@"] - starts["%"] - starts[""], max(0, starts["@"] - 2))
+    columns = []
+    for attribute in read_arff(lines()):
+        columns.append(typed_column(attribute.name, attribute.values, attribute.nominal))
+        if attribute.date_format is not None:
+            columns[-1].date_format = _from_java(attribute.date_format) or "ISO8601"
+    return Sheet(str(path), columns, range(1, len(columns[0].cells) + 1))
+
+
+def _from_java(date_format: str) -> str:
+    def translated(found: re.Match[str]) -> str:
+        return found[1] or _JAVA_FIELDS.get(found[0], found[0])
+
+    return re.sub(r"'([^']+)'|([A-Za-z])\2*", translated, date_format)
+
+
+def read_stata(path: Path, reading: Reading) -> Sheet:
+    import pyreadstat
+
+    return _read_labelled(path, pyreadstat.read_dta, encoding=reading.encoding)
+
+
+def read_spss(path: Path, reading: Reading) -> Sheet:
+    import pyreadstat
+
+    return _read_labelled(
+        path, pyreadstat.read_sav, encoding=reading.encoding, extra_date_formats=_SPSS_PERIODS
+    )
+
+
+def _read_labelled(path: Path, read: Callable[..., Any], **options: Any) -> Sheet:
+    """A statistics package's file. The values that it declares missing are missing."""
+    _, about = read(str(path), metadataonly=True, **options)
+    # Where the file does not state its rows, each of its bytes may be a cell.
+    rows = about.number_rows or path.stat().st_size // max(1, about.number_columns)
+    require_room(str(path), rows, about.number_columns)
+    frame, about = read(str(path), **options)
+    partly_labelled = []
+    for name in frame.columns:
+        series, labels = frame[name], about.variable_value_labels.get(name, {})
+        if months := _STATA_PERIODS.get((about.original_variable_types.get(name) or "")[:3]):
+            frame[name] = np.datetime64("1960-01") + (months * series.to_numpy(float)).astype(
+                "timedelta64[M]"
+            )
+        elif labels:
+            values = series.dropna().unique()
+            labelled = sum(value in labels for value in values)
+            if 2 * labelled > len(values):
+                words = dict(zip(values, typed_column(name, values).text.to_pylist(), strict=True))
+                frame[name] = series.map(words | labels).astype("category")
+            elif labelled:
+                partly_labelled.append(repr(name))
+    sheet = sheet_from_frame(frame, str(path))
+    if partly_labelled:
+        sheet.notes.append(
+            f"Only some values of {listed(partly_labelled)} have labels, so the labels are not used. If such"
+            " a value stands for no answer, name it with --missing."
+        )
     return sheet

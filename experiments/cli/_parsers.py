@@ -49,7 +49,7 @@ def _meaning(meanings: dict[str, str]) -> Callable[[str], str]:
 
 def _add_select(select: argparse.ArgumentParser) -> None:
     add = select.add_argument
-    add("file", help="CSV, TSV, xlsx, Parquet, ARFF, .mat, .npz, svmlight, or openml:ID")
+    add("file", help="CSV, TSV, Excel, Parquet, Stata, SPSS, ARFF, .mat, .npz, svmlight, or openml:ID")
     add("--target", metavar="COL", help="the column to predict; a blank cell is an unlabelled row")
     add("--k", type=_count_or_auto, metavar="N", help="how many columns, or auto (the default)")
     add("--method", default="auto", metavar="ID", help="default: auto; see 'featsift list method'")
@@ -75,8 +75,11 @@ def _add_select(select: argparse.ArgumentParser) -> None:
     add("--missing", metavar="WORD", help="these stand for no value", **several)
     add("--case", choices=["ignore", "keep"], help="whether Aa and AA are one value")
     add("--skip-rows", type=_count, metavar="N", help="these rows of the file are not data", **several)
+    add("--no-header", action="store_true", help="the first row is data; name columns by position, from 1")
+    add("--header-rows", type=_count, metavar="N", help="these rows of the file name the columns", **several)
+    add("--date-order", choices=["dmy", "mdy", "ymd"], help="the order of day, month and year in 01/02/03")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the matrix of a .mat or .npz file")
-    add("--separator", type=_meaning({"tab": "\t", r"\t": "\t"}), metavar="CHAR")
+    add("--separator", type=_meaning({"tab": "\t", r"\t": "\t", "space": " "}), metavar="CHAR")
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
 
 

@@ -1,5 +1,6 @@
 """Columns that are not features: identifiers, free text and constants."""
 
+import math
 import re
 
 import numpy as np
@@ -8,6 +9,7 @@ from featsift.base import Array
 from featsift.datasets.tables import Column, Reading, is_blank, loose
 
 _FEWEST_VALUES = 10
+_SAMPLED_CELLS = 1000
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^unnamed: ?\d+$)|[a-z]I[Dd]$")
 # These name an identifier only if no value repeats.
 _KEY_NAME = re.compile(
@@ -20,11 +22,13 @@ def has_id_name(column: Column, first: bool) -> bool:
     """Whether the name is that of an identifier. A column with fractions never is one."""
     if not (_ID_NAME.search(column.name) or (first and loose(column.name) in _ROW_NAMES)):
         return False
-    words = set(column.words.tolist())
+    words = column.factorize()[1]
     return len(words) > 2 and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words)
 
 
 def why_useless(column: Column, cells: Array, kept: bool) -> str | None:
+    if not column.is_text and _starts_like_a_measurement(cells):
+        return None
     known = cells[~np.isnan(cells)]
     distinct = np.unique(known)
     if len(distinct) + (len(known) < len(cells)) < 2:
@@ -39,6 +43,16 @@ def why_useless(column: Column, cells: Array, kept: bool) -> str | None:
     if len(distinct) == len(known):
         return "an identifier"
     return "text that seldom repeats" if len(distinct) > max(_FEWEST_VALUES, len(known) / 2) else None
+
+
+def _starts_like_a_measurement(cells: Array) -> bool:
+    """Whether the first cells vary, with a fraction, a gap or a repeat among them. It saves sorting all."""
+    for count in (_FEWEST_VALUES, _SAMPLED_CELLS):
+        start = cells[:count].tolist()
+        distinct = {value for value in start if not math.isnan(value)}
+        if len(distinct) > 1 and (len(distinct) < len(start) or any(value % 1 for value in distinct)):
+            return True
+    return False
 
 
 def repeated_ids(ids: list[Column], reading: Reading) -> list[str]:

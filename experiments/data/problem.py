@@ -16,11 +16,12 @@ from featsift.datasets.tables import (
     read_numbers,
     read_sheet,
 )
-from featsift.experiments.data.categories import settled_codes, word_codes
+from featsift.experiments.data.categories import settled_codes, target_codes, word_codes
 from featsift.experiments.data.identifiers import has_id_name, repeated_ids, why_useless
 from featsift.target import Task, read_target
 
 FEWEST_LABELS = 10
+_BLOCK_ROWS = 2048
 PARTS = ("train", "validation", "test")
 _PART_WORDS = {"training": "train", "val": "validation", "valid": "validation", "dev": "validation"}
 _PART_WORDS |= {"testing": "test"}
@@ -39,6 +40,12 @@ class Roles:
     text: Sequence[str] = ()
     case: str | None = None
     split: str | None = None
+
+    @property
+    def verbatim(self) -> list[str]:
+        """The names of the columns whose cells are labels, even where they look like numbers."""
+        listed = [name for each in self.text for name in (each, *each.split(","))]
+        return [*listed, *filter(None, [self.id, self.group, self.split])]
 
 
 @dataclass
@@ -74,13 +81,20 @@ class Problem:
 
 
 def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
-    sheet = read_sheet(source, replace(reading, target=None) if roles.labels else reading)
+    """Read a file, or ``openml:ID``."""
+    own = replace(reading, target=None) if roles.labels else reading
+    return make_problem(read_sheet(source, own, roles.verbatim), reading, roles)
+
+
+def make_problem(sheet: Sheet, reading: Reading, roles: Roles) -> Problem:
+    """Give the sheet's columns their roles. The problem takes the columns over, so a sheet serves once."""
+    source = sheet.source
     if not (name := reading.target or sheet.target):
         names = ", ".join(repr(column.name) for column in sheet.columns[-12:])
         raise TableError(f"Name the column to predict with --target. The last in {source} are {names}.")
-    ids = [sheet.columns[0]] if sheet.unit == "column" else []
+    ids = [sheet.ids] if sheet.ids else []
     if roles.labels:
-        labels = read_sheet(roles.labels, Reading(name, encoding=reading.encoding))
+        labels = read_sheet(roles.labels, Reading(name, encoding=reading.encoding), roles.verbatim)
         ids = [join_labels(sheet, labels, name, roles.id)]
     elif roles.id:
         ids = [sheet.find(roles.id, "--id")]
@@ -96,13 +110,15 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
     others = {target, group, split, *drop, *sheet.extras}
     candidates = [column for column in sheet.columns if column not in others]
     ids += [each for each in candidates if each not in keep and has_id_name(each, each is sheet.columns[0])]
-    candidates = [column for column in candidates if column not in ids]
+    identifiers = set(ids)
+    candidates = [column for column in candidates if column not in identifiers]
     unnamed = [column for column in ids if not column.name]
     sheet.name_apart()
     numbers = read_numbers(
         sheet, [each for each in (*candidates, target) if not (each.nominal or each in text)], reading
     )
 
+    target_as_written = replace(target)
     written = {column: column.cells for column in numbers}
     for column, cells in numbers.items():
         column.cells = cells
@@ -123,16 +139,17 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
         reasons = "; ".join(f"{name!r} is {reason}" for name, reason in list(left_out.items())[:5])
         raise TableError(f"{source} has no column to choose from besides the target. {reasons}")
 
-    task, y, classes = _target(sheet, target, reading, roles)
+    task, y, classes = _target(sheet, target, reading, roles, target in text)
+    _note_unlabelled(sheet, target_as_written, y, reading)
     context = [
-        *[each for each in ids if each not in unnamed or sheet.unit == "column"][:1],
+        *[each for each in ids if each not in unnamed or each is sheet.ids][:1],
         *filter(None, [group]),
     ]
     groups = _groups(sheet, group, reading, y) if group else None
     return Problem(
         source,
         list(values),
-        np.column_stack(list(values.values())),
+        _side_by_side(list(values.values())),
         np.array([column.is_text for column in values]),
         target,
         task,
@@ -146,15 +163,29 @@ def load_problem(source: str, reading: Reading, roles: Roles) -> Problem:
     )
 
 
+def _side_by_side(columns: list[Array]) -> Array:
+    """As ``np.column_stack``, but by blocks of rows that stay in the processor's cache."""
+    matrix = np.empty((len(columns[0]), len(columns)))
+    for start in range(0, len(matrix), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        for place, column in enumerate(columns):
+            matrix[rows, place] = column[rows]
+    return matrix
+
+
 def _listed(sheet: Sheet, given: Sequence[str], option: str) -> set[Column]:
     """An option's value is a column's name, or several with commas between them."""
     names = [name for each in given for name in ([each] if sheet.matching(each) else each.split(","))]
     return {column for name in names for column in sheet.matching(name) or [sheet.find(name, option)]}
 
 
-def _target(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tuple[Task, Array, list[str]]:
+def _target(
+    sheet: Sheet, column: Column, reading: Reading, roles: Roles, named_as_text: bool
+) -> tuple[Task, Array, list[str]]:
     cells, classes = (
-        settled_codes(sheet, column, reading, roles.case) if column.is_text else (column.cells, [])
+        target_codes(sheet, column, reading, roles.case, named_as_text)
+        if column.is_text
+        else (column.cells, [])
     )
     count, asked = int((~np.isnan(cells)).sum()), "classification" if classes else roles.task
     if classes and roles.task == "regression":
@@ -193,6 +224,18 @@ def _target(sheet: Sheet, column: Column, reading: Reading, roles: Roles) -> tup
     return target.task, y, classes
 
 
+def _note_unlabelled(sheet: Sheet, target: Column, y: Array, reading: Reading) -> None:
+    """Say which words were taken for no label, other than blanks and those that the user named."""
+    if not (target.is_text and np.isnan(y).any()):
+        return
+    codes, words = target.factorize()
+    for code, count in enumerate(np.bincount(codes[np.isnan(y)])):
+        if count and words[code] and words[code] not in reading.missing:
+            sheet.notes.append(
+                f"{target.name!r} is {words[code]!r} in {count} of the rows, which are unlabelled."
+            )
+
+
 def _groups(sheet: Sheet, column: Column, reading: Reading, y: Array) -> Array:
     """Unlabelled rows need no group, and share one."""
     codes, _ = word_codes(column, reading, "ignore")
@@ -211,7 +254,7 @@ def _parts(sheet: Sheet, column: Column, reading: Reading, y: Array, groups: Arr
     if (parts < 0).any():
         row = int(parts.argmin())
         raise TableError(
-            f"{sheet.where(column, row)}: a part is train, validation or test, not {column.words[row]!r}."
+            f"{sheet.where(column, row)}: a part is train, validation or test, not {column.word(row)!r}."
         )
     if groups is not None:
         rows = np.flatnonzero(~np.isnan(y))

@@ -15,13 +15,16 @@ from featsift.experiments.data.problem import PARTS, Roles, load_problem
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.hashing import digest
 
-_LISTS = ("drop", "keep", "text", "missing", "skip_rows")
-_MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t"}}
+_LISTS = ("drop", "keep", "text", "missing", "skip_rows", "header_rows")
+_ROW_NUMBERS = ("skip_rows", "header_rows")
+_MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t", "space": " "}}
 _CHOICES: dict[str, list[Any]] = {
     "task": ["auto", "classification", "regression"],
     "case": ["ignore", "keep"],
     "decimal": [".", ","],
     "transpose": [False, True],
+    "no_header": [False, True],
+    "date_order": ["dmy", "mdy", "ymd"],
 }
 #: What a table's YAML file can say.
 SETTINGS = ["name", "label", "file", *(each.name for kind in (Reading, Roles) for each in fields(kind))]
@@ -89,11 +92,11 @@ def _setting(name: str, key: str, value: Any) -> Any:
 
 
 def _single(name: str, key: str, value: Any) -> Any:
-    if key not in ("transpose", "skip_rows"):
+    if key not in ("transpose", "no_header", *_ROW_NUMBERS):
         if isinstance(value, bool | list | dict):  # YAML reads a bare yes, no, on or off as a truth value
             raise UsageError(f"Dataset {name}: {key} needs text, and YAML read {value!r}. Put it in quotes.")
         value = _MEANINGS.get(key, {}).get(value, str(value))
-    if value not in _CHOICES.get(key, [value]) or (key == "skip_rows" and type(value) is not int):
+    if value not in _CHOICES.get(key, [value]) or (key in _ROW_NUMBERS and type(value) is not int):
         raise UsageError(
             f"Dataset {name}: {key} cannot be {value!r}. It takes {_CHOICES.get(key, 'numbers')}."
         )

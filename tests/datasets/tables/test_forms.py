@@ -13,21 +13,8 @@ from scipy import sparse
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
-from featsift.datasets.tables import Reading, TableError
-from featsift.experiments.data.problem import Roles, load_problem
-
-
-@pytest.fixture
-def read(tmp_path):
-    def load(content, name="table.csv", roles=None, target="outcome", **reading):
-        path = tmp_path / name
-        if callable(content):
-            content(path)
-        else:
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load_problem(str(path), Reading(target, **reading), roles or Roles())
-
-    return load
+from featsift.datasets.tables import TableError
+from featsift.experiments.data.problem import Roles
 
 
 def csv(frame, **options):
@@ -63,19 +50,29 @@ FORMS = {
     "UTF-16 without a mark": lambda f: csv(f).encode("utf-16-be"),
     "titles": lambda f: "Study of outcome, 2024\nTarget;outcome\n;;;;;\n" + german(f),
     "blank rows": lambda f: csv(f).replace("\n", "\n\n,,,,,\n", 5),
-    "saved index": lambda f: csv(f.set_axis(range(160, 0, -2)), index=True),
+    "saved index": lambda f: csv(f.set_axis(range(2 * len(f), 0, -2)), index=True),
     "R's row names": lambda f: csv(f, index=True, index_label=False, na_rep="NA", quoting=2),
     "trailing separators": lambda f: csv(f).replace("\n", ",\n"),
     "spaces": lambda f: csv(f).replace(",", " , "),
     "columns in another order": lambda f: csv(f.iloc[:, ::-1]),
     "a total and a remark": lambda f: csv(f) + "Total,12.5,,130,9000,\nSource: the registry\n",
     "a repeated header": lambda f: csv(f[:30]) + csv(f[30:]),
+    "R's write.table": lambda f: csv(f, sep=" ", index=True, index_label=False, na_rep="NA", quoting=2),
+    "aligned by spaces": lambda f: csv(f, sep="|", na_rep="NA", quoting=2).replace("|", "   "),
+    "a far cell": lambda f: csv(f).replace("\n", "," * 99 + "\n").replace(",\n", ",x\n", 1),
     "everything": lambda f: ("sep=;\n\nA title\n" + german(f)).replace("\n", "\r\n").encode("utf-16"),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_text_as_people_save_it(form, frame, read):
+    assert_is(read(FORMS[form](frame)), frame)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_of_many_blocks_reads_as_a_short_one(form, frame, read, small_blocks):
+    frame = pd.concat([frame] * 3, ignore_index=True)
+    frame.loc[150, "age"] = None
     assert_is(read(FORMS[form](frame)), frame)
 
 
