@@ -10,15 +10,17 @@ import pyarrow.compute as pc
 
 from featsift.datasets.tables._header import WIDEST_GAP, Header, Numbered
 from featsift.datasets.tables._likeness import Row, filled, shape
-from featsift.datasets.tables._memory import require_room
+from featsift.datasets.tables._memory import available_memory, require_room
 from featsift.datasets.tables._notation import shown_mark
 from featsift.datasets.tables._sheet import Column, Reading, Sheet, TableError, listed, loose, tidy
 from featsift.datasets.tables._store import Block, ColumnStore
 
 #: What a row of totals starts with.
 SUMMARY = r"(?:grand )?(?:totals?|sum|mean|average):?"
+#: A row of nothing but these is a ruled line.
+RULE = "-="
 _SUMMARY = re.compile(SUMMARY, re.IGNORECASE)
-_REMARK = re.compile(r"[^\W\d]{2}|^[-=#*]+$")
+_REMARK = re.compile(r"[^\W\d]{2}|^[-=#*`_~]+$")
 _BLOCK_CELLS = 200_000
 _SAMPLED_CELLS = 20
 
@@ -40,7 +42,7 @@ class Body:
     ) -> None:
         self._source, self._header, self._reading, self._separator = source, header, reading, separator
         self._verbatim = {loose(name) for name in (*verbatim, reading.target) if name}
-        self.width = len(header.names)
+        self.width, self._room = len(header.names), available_memory()
         self._required = max(
             (place + 1 for place, name in enumerate(header.names) if name), default=self.width
         )
@@ -76,7 +78,7 @@ class Body:
             if number in self._skipped or not any(row):
                 continue
             is_far, self._last = number - self._last > WIDEST_GAP, number
-            if row in self._header.rows:
+            if row in self._header.rows or not any(cell.strip(RULE) for cell in row):
                 self._passed_over.append(number)
                 continue
             row = self._within_table(number, row)
@@ -89,7 +91,7 @@ class Body:
         """Add consecutive rows that are known to be data, from the one numbered ``first``."""
         self._keep_totals()
         self._flush()
-        require_room(self._source, len(self._places) + rows, self.width)
+        require_room(self._source, len(self._places) + rows, self.width, self._room)
         self._store.add(block, rows)
         self._places += range(first, first + rows)
         self._last = self._places[-1]
@@ -151,7 +153,7 @@ class Body:
         numbers, rows = zip(*self._waiting, strict=True)
         self._places += numbers
         self._waiting = []
-        require_room(self._source, len(self._places), self.width)
+        require_room(self._source, len(self._places), self.width, self._room)
         cells = pa.array(rows, pa.list_(pa.string())).flatten()
         starts = self.width * np.arange(len(rows))
         self._store.add(lambda places: cells.take(np.add.outer(places, starts).ravel()), len(rows))
@@ -189,7 +191,10 @@ class Body:
         notes = list(self._header.notes)
         if self._passed_over:
             rows = listed(sorted(self._passed_over))
-            notes.append(f"{self._source}: passed over a remark, a total or a repeated header in row {rows}.")
+            notes.append(
+                f"{self._source}: passed over a remark, a ruled line, a total or a repeated header in row"
+                f" {rows}."
+            )
         if self._outside:
             notes.append(
                 f"{self._source}: passed over cells beside the table in row {listed(self._outside)}."

@@ -39,6 +39,9 @@ _CLOCK_FORMATS = [
     for rest in ("%M", "%M:%S", "%M:%S.%f")
 ]
 _NO_DATE = {"NaT", "0000-00-00", "0000-00-00 00:00:00"}
+_DATE_COLUMN = re.compile(r"(?i:(?<!to[ _])(?<![a-z])date(time)?(?![a-z]))|(?<!To)(?<=[a-z])Date")
+# A spreadsheet counts days, and its day 25,569 is the first of 1970. These lie between 1927 and 2064.
+_SERIAL_OF_1970, _SERIALS = 25_569, (10_000, 60_000)
 _MONTH_COLUMN = re.compile(r"month|date|period|yyyymm|(\b|_)ym(\b|_)", re.IGNORECASE)
 
 _SAMPLED_CELLS = 20
@@ -76,6 +79,8 @@ def looks_like_date(word: str) -> bool:
 
 def _readings(sheet: Sheet, column: Column, reading: Reading) -> dict[str, Floats]:
     """The column's seconds under each order of day and month that fits it. The key is "" if none matters."""
+    if not column.is_text and _holds_serials(column):
+        return {"": np.round((column.cells - _SERIAL_OF_1970) * 86_400)}
     if not column.is_text and not _could_be_compact(column):
         return {}
     codes, words = column.factorize()
@@ -118,6 +123,13 @@ def _parse(words: Sequence[str], formats: Sequence[str]) -> Floats:
                 1, "s"
             )
     return seconds[codes]
+
+
+def _holds_serials(column: Column) -> bool:
+    """Whether a column that is called a date has a spreadsheet's day numbers."""
+    if not _DATE_COLUMN.search(column.name):
+        return False
+    return bool(_SERIALS[0] <= np.fmin.reduce(column.cells) and np.fmax.reduce(column.cells) <= _SERIALS[1])
 
 
 def _could_be_compact(column: Column) -> bool:

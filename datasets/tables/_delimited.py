@@ -3,23 +3,26 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 from clevercsv import Sniffer
 
-from featsift.datasets.tables._body import SUMMARY, Body
+from featsift.datasets.tables._body import RULE, SUMMARY, Body
 from featsift.datasets.tables._header import TOP_ROWS, Header, Numbered, find_header, take_top
 from featsift.datasets.tables._memory import require_room
 from featsift.datasets.tables._sheet import Reading, Sheet, TableError, listed
 from featsift.datasets.tables._text import TextFile, survey_text
 
 _SEPARATORS = [",", ";", "\t", "|"]
-_SNIFFED_LINES, _SNIFFED_WIDTH = 20, 300
+_SNIFFED_LINES, _SNIFFED_WIDTH, _COUNTED_WIDTH = 20, 300, 10_000
+_QUOTED = re.compile(r'"(?:\\"|[^"])*"?')
 _BLOCK_BYTES = 1 << 20
 # Arrow pays for each column of each block, so with fewer lines than this the csv module is quicker.
 _FEWEST_BULK_LINES = 50
@@ -39,10 +42,10 @@ def read_delimited(path: Path, reading: Reading, verbatim: Collection[str]) -> S
         bulk = _BulkParser(header, separator)
         while block := file.read(_BLOCK_BYTES) + file.readline():
             block = "".join(map(_spaced, io.StringIO(block))) if separator == " " else block
-            first, columns = parser.count + 1, bulk.columns(block)
-            if columns and not any(0 <= number - first < columns.rows for number in reading.skip_rows):
-                body.add_block(first, columns.rows, columns.cells)
-                parser.count += columns.rows
+            first, parsed = parser.count + 1, bulk.parse(block)
+            if parsed and not any(0 <= number - first < parsed.rows for number in reading.skip_rows):
+                body.add_block(first, parsed.rows, parsed.cells)
+                parser.count += parsed.rows
             else:
                 body.add_rows(parser.rows(io.StringIO(block).readlines()))
     sheet = body.sheet()
@@ -56,17 +59,14 @@ def read_delimited(path: Path, reading: Reading, verbatim: Collection[str]) -> S
 
 def _sniff(text: TextFile) -> str:
     with text.open() as file:
-        top = [line.strip("\n")[:_SNIFFED_WIDTH] for line in islice(filter(str.strip, file), TOP_ROWS)]
+        top = [line.strip("\n")[:_COUNTED_WIDTH] for line in islice(filter(str.strip, file), TOP_ROWS)]
     if not top:
         raise TableError(f"{text.path} is empty.")
     # The last of these lines are data, whatever titles come first.
     data = top[len(top) // 2 :][-_SNIFFED_LINES:]
-    dialect = Sniffer().sniff("\n".join(data), _SEPARATORS)
-    found = dialect.delimiter if dialect else ""
-    # Spaces come last, since any text has them. They win if the other mark is only in quotes or numbers.
-    unquoted = [re.sub(r'"(?:\\"|[^"])*"?|(?<=\d),(?=\d)', "x", line) for line in (top[0], *data)]
-    spaced = 2 * sum(len(line.split()) > 1 for line in unquoted[1:]) > len(data)
-    if spaced and not (found and any(found in line for line in unquoted)):
+    dialect = Sniffer().sniff("\n".join(line[:_SNIFFED_WIDTH] for line in data), _SEPARATORS)
+    found = dialect.delimiter if dialect else None
+    if _is_spaced(data, found):
         return " "
     if not found:
         raise TableError(
@@ -74,6 +74,19 @@ def _sniff(text: TextFile) -> str:
             " --separator."
         )
     return found
+
+
+def _is_spaced(lines: list[str], other: str | None) -> bool:
+    """Whether spaces separate the cells. Any text has spaces, so the ``other`` separator comes first."""
+    bare = [_QUOTED.sub('"', line) for line in lines]
+    if all(line.startswith('" ') for line in bare):  # R's row names, which decimal commas may follow
+        bare = [re.sub(r"(?<=\d),(?=\d)", "", line) for line in bare]
+    if other and any(other in line for line in bare):
+        return False
+    if max(map(len, lines)) == _COUNTED_WIDTH:  # a line was cut, so the cells cannot be counted
+        return all(" " in line for line in bare)
+    cells, count = Counter(len(line.split()) for line in bare).most_common(1)[0]
+    return cells > 1 and count >= 0.75 * len(lines)
 
 
 def _spaced(line: str) -> str:
@@ -114,8 +127,8 @@ class _Parser:
             ) from error
 
 
-class _Columns:
-    """A parsed block."""
+class _Block:
+    """Lines that Arrow has parsed. They are ``padded`` if there are spaces around the separators."""
 
     def __init__(self, table: pa.Table, padded: bool) -> None:
         self._table, self._padded, self.rows = table, padded, len(table)
@@ -130,34 +143,52 @@ class _BulkParser:
 
     def __init__(self, header: Header, separator: str) -> None:
         self._width, self._separator = len(header.names), separator
-        self._length = max(self._width, len(header.data[-1][1]))
-        mark = re.escape(separator)
-        blank = rf'[{mark}\s"]*+'
-        starts = [f"(?i:{SUMMARY})", *(re.escape(next(filter(None, row))) for row in header.rows)]
-        lone_cell = rf'(?:"[^"]*+"|[^{mark}]*+){blank}$'
-        self._needs_rules = re.compile(rf'{lone_cell}|{blank}(?:{"|".join(starts)})(?:[{mark}\s"]|$)')
+        self._names = list(map(str, range(max(self._width, len(header.data[-1][1])))))
+        self._header_starts = pa.array([next(filter(None, row)) for row in header.rows], pa.string())
 
-    def columns(self, text: str) -> _Columns | None:
-        lines = text.split("\n")
-        if not lines[-1]:
-            lines.pop()
-        if len(lines) < _FEWEST_BULK_LINES or any(map(self._needs_rules.match, lines)):
+    def parse(self, text: str) -> _Block | None:
+        separator, quoted = self._separator, '"' in text
+        if _FEWEST_BULK_LINES * text.find("\n") > len(text):
             return None
-        padded = " " in text and (f"{self._separator} " in text or f" {self._separator}" in text)
-        if padded and self._separator == " ":
+        padded = " " in text and (f"{separator} " in text or f" {separator}" in text)
+        if padded and separator == " ":
             return None
         # Arrow lets a quotation mark stay open, and takes one after a space for text.
-        if '"' in text and (lines[-1].count('"') % 2 or (padded and f'{self._separator} "' in text)):
+        last_line = text[text.rfind("\n", 0, -1) + 1 :]
+        if last_line.count('"') % 2 or (quoted and padded and f'{separator} "' in text):
             return None
-        content, names = text.encode(), list(map(str, range(self._length)))
+        content = text.encode()
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(content),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-                pyarrow.csv.ParseOptions(delimiter=self._separator),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+                pyarrow.csv.ReadOptions(
+                    column_names=self._names, use_threads=False, block_size=len(content) + 1
+                ),
+                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
+                ),
             )
         except pa.ArrowInvalid:  # a row has another number of cells
             return None
-        beside = (pc.max(pc.binary_length(column)).as_py() for column in table.columns[self._width :])
-        return _Columns(table, padded) if len(table) == len(lines) and not any(beside) else None
+        if quoted and len(table) != text.count("\n", 0, -1) + 1:  # a cell runs over several lines
+            return None
+        if any(pc.max(pc.binary_length(column)).as_py() for column in table.columns[self._width :]):
+            return None
+        block = _Block(table, padded)
+        return None if self._needs_rules(block) else block
+
+    def _needs_rules(self, block: _Block) -> bool:
+        """Whether a row has under two filled cells, or starts like a total, a ruled line or the header."""
+        counts = np.zeros(block.rows, int)
+        for place in range(self._width):
+            cells = block.cells([place])
+            filled = pc.binary_length(cells).to_numpy() > 0
+            starts = cells.filter(filled & (counts == 0))
+            odd = pc.match_substring_regex(starts, f"^(?:{SUMMARY}|[{RULE}]+)$", ignore_case=True)
+            if odd.true_count or pc.is_in(starts, self._header_starts).true_count:
+                return True
+            counts += filled
+            if counts.min() > 1:
+                return False
+        return True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_high
 
-from featsift.datasets.tables._likeness import Row, cells_at, compare, filled, is_numbering, with_corner
+from featsift.datasets.tables._likeness import Row, aligned, cells_at, compare, filled, is_numbering
 from featsift.datasets.tables._notation import quantity_of
 from featsift.datasets.tables._sheet import Reading, TableError, listed, loose, tidy
 
@@ -100,7 +100,7 @@ def find_header(source: str, top: list[Numbered], reading: Reading) -> Header:
         notes.append(f"{source}: passed over row {listed(above)}, above the table.")
 
     written = [rows[place] for place in places]
-    headings = [with_corner(row, data) for row in written]
+    headings = [aligned(row, data) for row in written]
     length = max(map(len, headings)) if headings else Counter(map(len, data)).most_common(1)[0][0]
     width = _width(headings, [row[:length] for row in data])
     if beside := [numbers[place] for place, row in zip(places, headings, strict=True) if any(row[width:])]:
@@ -161,7 +161,7 @@ def _named_header(rows: list[Row], first_full: int, reading: Reading) -> int | N
         return None
     row, below = rows[place], [each for each in rows[place + 1 :] if each != rows[place]]
     is_number = quantity_of(reading.target) is not None
-    column = list(map(loose, with_corner(row, below))).index(loose(reading.target))
+    column = list(map(loose, aligned(row, below))).index(loose(reading.target))
     if (
         place <= first_full
         and not is_number
@@ -214,7 +214,9 @@ def _continues(header: list[Row], rest: list[Row], reading: Reading) -> bool:
     if any(below and not above for above, below in zip(header[-1][1:], row[1:], strict=False)):
         return likeness.unlike > 0
     unlike_words = likeness.unlike - likeness.odd_numbers
-    return not likeness.odd_numbers and (unlike_words > 1 or (likeness.words > 0 and not likeness.unknown))
+    # Above numbers one word is evidence, and above text two are. A cell that may be an id calls for more.
+    evidence = likeness.words + unlike_words
+    return not likeness.odd_numbers and evidence >= (3 if likeness.unknown else 2)
 
 
 def _parts(headings: Sequence[Row]) -> list[tuple[str, ...]]:

@@ -42,7 +42,7 @@ class Likeness:
 
 def compare(row: Row, below: Sequence[Row], reading: Reading) -> Likeness:
     below = [each for each in below if each != row]
-    row = with_corner(row, below)
+    row = aligned(row, below)
     places = [place for place, cell in enumerate(row) if not is_blank_among_numbers(cell, reading)]
     verdicts = Counter[Verdict]()
     for place in {*places[:_COMPARED_COLUMNS], *places[-_COMPARED_COLUMNS:]}:
@@ -92,7 +92,8 @@ def is_numbering(row: Row, below: Sequence[Row]) -> bool:
     others = list(map(_numbers, below[:_COMPARED_CELLS]))
     ordered = sum(map(_is_ordered, others))
     if len({round(after - before, 6) for before, after in pairwise(numbers)}) == 1:  # evenly spaced
-        return numbers not in others and 2 * ordered < len(others)
+        counts_up = numbers[:2] in ([0, 1], [1, 2])
+        return numbers not in others and (counts_up or 2 * ordered < len(others))
     return len(numbers) >= _FEWEST_UNEVEN_LABELS and not ordered
 
 
@@ -104,9 +105,11 @@ def _is_ordered(numbers: list[float]) -> bool:
     return sorted(set(numbers)) in (numbers, numbers[::-1])
 
 
-def with_corner(row: Row, below: Sequence[Row]) -> Row:
-    """Add the heading of the row names, if the row is one cell shorter than the data, as R writes it."""
+def aligned(row: Row, below: Sequence[Row]) -> Row:
+    """Line a header up with its data. R gives its row names no heading, and NumPy starts a header with #."""
     data = [each for each in below if len(each) > 1 and each != row]
+    if row[0] == "#" and all(len(each) == len(row) - 1 for each in data):
+        return row[1:]
     longer = [each for each in data if len(each) == len(row) + 1]
     return ["", *row] if 2 * len(longer) > len(data) and any(each[-1] for each in longer) else row
 

@@ -44,7 +44,8 @@ def read_matlab(path: Path, reading: Reading) -> Sheet | SparseSheet:
 
     if h5py.is_hdf5(path):  # version 7.3
         with h5py.File(path) as file:
-            file.visit((names := []).append)
+            names: list[str] = []
+            file.visit(names.append)
             shapes = [file[name].shape[::-1] for name in names if isinstance(file[name], h5py.Dataset)]
     else:
         shapes = [shape for _, shape, kind in whosmat(path) if kind != "sparse"]

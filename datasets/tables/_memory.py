@@ -73,7 +73,8 @@ def require_bytes(what: str, needed: float) -> None:
         raise too_large(what, needed)
 
 
-def require_room(source: str, rows: int, columns: int) -> None:
-    """Refuse a table of this shape if it cannot fit. Call it before the cells are allocated."""
+def require_room(source: str, rows: int, columns: int, room: int | None = None) -> None:
+    """Refuse a table of this shape if it cannot fit in ``room``, or else in the memory available now."""
     needed = (BYTES_PER_CELL * rows + _BYTES_PER_COLUMN) * columns
-    require_bytes(f"{source} has about {rows:,} rows and {columns:,} columns", needed)
+    if needed > (available_memory() if room is None else room):
+        raise too_large(f"{source} has about {rows:,} rows and {columns:,} columns", needed)

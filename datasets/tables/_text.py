@@ -18,7 +18,7 @@ from featsift.datasets.tables._memory import (
 from featsift.datasets.tables._sheet import Reading
 
 # What spreadsheets save as, outside of locales with a code page of their own.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _CHUNK = 1 << 18
 # Lines and cells are counted in this much of each chunk, and scaled up.
 _COUNTED = 1 << 13

@@ -27,13 +27,13 @@ def word_codes(
         na_is_category = column.nominal or _is_among_codes(na, _known(written, reading))
     kept = na if na_is_category else None
     words = [
-        None if word != kept and is_blank(word, reading) else " ".join(tidy(word).split()) for word in written
+        "" if word != kept and is_blank(word, reading) else " ".join(tidy(word).split()) for word in written
     ]
     if case == "ignore" or _is_yes_or_no(filter(None, words)):
-        words = [word and word.casefold() for word in words]
+        words = [word.casefold() for word in words]
     levels = sorted(set(filter(None, words)), key=lambda word: (word.casefold(), word))
     places = {word: place for place, word in enumerate(levels)}
-    return np.array([places.get(word, np.nan) for word in words], float)[codes], levels
+    return np.array([places.get(word, np.nan) for word in words], np.float64)[codes], levels
 
 
 def settled_codes(

@@ -15,6 +15,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^unnamed: ?\d+$)|[a-z]I
 _KEY_NAME = re.compile(
     r"(?i)(^|[\W_])(no|nr|number|code|key|index|row|sample|patient|subject|record|mrn)\.?$"
 )
+_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 _ROW_NAMES = ("", "index", "row", "no", "no.", "#")
 
 
@@ -23,7 +24,7 @@ def has_id_name(column: Column, first: bool) -> bool:
     if not (_ID_NAME.search(column.name) or (first and loose(column.name) in _ROW_NAMES)):
         return False
     words = column.factorize()[1]
-    return len(words) > 2 and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", word) for word in words)
+    return len(words) > 2 and not any(map(_FRACTION.fullmatch, words))
 
 
 def why_useless(column: Column, cells: Array, kept: bool) -> str | None:
@@ -56,10 +57,12 @@ def _starts_like_a_measurement(cells: Array) -> bool:
 
 
 def repeated_ids(ids: list[Column], reading: Reading) -> list[str]:
-    words = {each.name: [word for word in each.words.tolist() if not is_blank(word, reading)] for each in ids}
-    return [
-        f"{name!r} repeats. If rows that share it belong together, name it with --group, or the score is"
-        " too high."
-        for name, filled in words.items()
-        if len(set(filled)) < len(filled)
-    ]
+    notes = []
+    for column in ids:
+        codes, words = column.factorize()
+        if any(not is_blank(words[code], reading) for code in np.flatnonzero(np.bincount(codes) > 1)):
+            notes.append(
+                f"{column.name!r} repeats. If rows that share it belong together, name it with --group, or"
+                " the score is too high."
+            )
+    return notes

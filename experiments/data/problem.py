@@ -158,7 +158,7 @@ def make_problem(sheet: Sheet, reading: Reading, roles: Roles) -> Problem:
         groups,
         list(dict.fromkeys(context)),
         left_out,
-        sheet.notes if group else sheet.notes + repeated_ids(ids, reading),
+        sheet.notes if group else sheet.notes + repeated_ids(list(dict.fromkeys(ids)), reading),
         _parts(sheet, split, reading, y, groups) if split else None,
     )
 

@@ -221,3 +221,9 @@ def test_a_table_that_cannot_fit_is_refused_with_the_sizes(name, write, message,
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=30_000))
     with pytest.raises(TableError, match=f"{message}.*This machine has"):
         read(lambda path: write(frame, path), name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late_in_a_long_file(encoding, sheet_of):
+    sheet = sheet_of(("city,y\n" + "Paris,1\n" * 200_000 + "Málaga,0\n").encode(encoding))
+    assert len(sheet.places) == 200_001 and sheet.columns[0].word(200_000) == "Málaga"
