@@ -15,13 +15,16 @@ from featsift.experiments.data.problem import PARTS, Roles, load_problem
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.hashing import digest
 
-_LISTS = ("drop", "keep", "text", "missing", "skip_rows")
-_MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t"}}
+_LISTS = ("drop", "keep", "text", "missing", "skip_rows", "header_rows")
+_ROW_NUMBERS = ("skip_rows", "header_rows")
+_MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t", "space": " "}}
 _CHOICES: dict[str, list[Any]] = {
     "task": ["auto", "classification", "regression"],
     "case": ["ignore", "keep"],
     "decimal": [".", ","],
     "transpose": [False, True],
+    "no_header": [False, True],
+    "date_order": ["dmy", "mdy", "ymd"],
 }
 #: What a table's YAML file can say.
 SETTINGS = ["name", "label", "file", *(each.name for kind in (Reading, Roles) for each in fields(kind))]
@@ -38,9 +41,9 @@ class TableConfig(datasets.DatasetConfig):
 
 @dataclass(frozen=True, kw_only=True)
 class Table(datasets.Dataset):
-    """``X`` has NaN for a missing cell, and codes in its ``textual`` columns.
+    """``X`` has NaN for a missing cell, and codes in its ``textual`` features.
 
-    Without a label, a row's class is -1 and its amount NaN. ``parts`` has places in ``PARTS``.
+    An unlabelled sample has the class -1, or NaN in a regression target. ``parts`` has places in ``PARTS``.
     """
 
     names: list[str]
@@ -89,11 +92,11 @@ def _setting(name: str, key: str, value: Any) -> Any:
 
 
 def _single(name: str, key: str, value: Any) -> Any:
-    if key not in ("transpose", "skip_rows"):
+    if key not in ("transpose", "no_header", *_ROW_NUMBERS):
         if isinstance(value, bool | list | dict):  # YAML reads a bare yes, no, on or off as a truth value
             raise UsageError(f"Dataset {name}: {key} needs text, and YAML read {value!r}. Put it in quotes.")
         value = _MEANINGS.get(key, {}).get(value, str(value))
-    if value not in _CHOICES.get(key, [value]) or (key == "skip_rows" and type(value) is not int):
+    if value not in _CHOICES.get(key, [value]) or (key in _ROW_NUMBERS and type(value) is not int):
         raise UsageError(
             f"Dataset {name}: {key} cannot be {value!r}. It takes {_CHOICES.get(key, 'numbers')}."
         )
@@ -111,7 +114,7 @@ def is_here(config: datasets.DatasetConfig) -> bool:
 def describe_table(config: TableConfig) -> list[str]:
     """How the file was understood, in sentences."""
     kind = f"{config.classes} classes" if config.classes else "regression"
-    return [f"{config.shape[0]} rows and {config.shape[1]} columns; {kind}.", *_table(config).remarks]
+    return [f"{config.shape[0]} samples and {config.shape[1]} features; {kind}.", *_table(config).remarks]
 
 
 def _table(config: TableConfig) -> Table:
@@ -138,6 +141,8 @@ def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
             if PARTS.index(part) not in problem.parts[problem.labelled]:
                 raise TableError(f"{roles.split!r} marks no labelled row as {part}.")
     left_out = [f"{name!r} is left out, as {reason}." for name, reason in problem.left_out.items()]
+    if len(left_out) > 10:
+        left_out[10:] = [f"{len(left_out) - 10} more columns are left out."]
     return Table(
         problem.values,
         y,
@@ -147,6 +152,5 @@ def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
         labelled=problem.labelled,
         groups=problem.groups,
         parts=problem.parts,
-        remarks=[*map(_as_yaml, problem.notes), *left_out[:10]]
-        + [f"{len(left_out) - 10} more columns are left out."] * (len(left_out) > 10),
+        remarks=[*map(_as_yaml, problem.notes), *left_out],
     )
