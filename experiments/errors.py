@@ -1,7 +1,8 @@
 """Mistakes that a user can mend, which the command line reports without a traceback."""
 
 import errno
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 #: A full disk, or a quota that is used up.
@@ -10,6 +11,15 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 class UsageError(Exception):
     """A name, value or folder that cannot be used."""
+
+
+@contextmanager
+def as_value_errors() -> Iterator[None]:
+    """What the command line refuses, a Python function refuses with a ValueError."""
+    try:
+        yield
+    except UsageError as error:
+        raise ValueError(str(error)) from error.__cause__
 
 
 def check_name(kind: str, name: str, known: Iterable[str]) -> None:

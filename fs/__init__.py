@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from featsift._gradenfs import GradEnFS
     from featsift.auto.selector import AutoSelector
     from featsift.base import Selector, StagedSelector
+    from featsift.experiments.api import compare
     from featsift.experiments.store.loading import load_results
     from featsift.pretrained import PretrainedSelector
     from featsift.ranking import Ranking
@@ -20,6 +21,7 @@ __all__ = [
     "Ranking",
     "Selector",
     "StagedSelector",
+    "compare",
     "load_results",
 ]
 
@@ -32,6 +34,7 @@ _HOMES = {
     "Ranking": "featsift.ranking",
     "Selector": "featsift.base",
     "StagedSelector": "featsift.base",
+    "compare": "featsift.experiments.api",
     "load_results": "featsift.experiments.store.loading",
 }
 

@@ -1,5 +1,6 @@
 """A dataset that is a user's own file, read as ``featsift select`` reads it."""
 
+import pickle
 import re
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
@@ -11,7 +12,7 @@ import numpy as np
 from featsift import datasets
 from featsift.base import Array
 from featsift.datasets.tables import Reading, TableError
-from featsift.experiments.data.problem import PARTS, Roles, load_problem
+from featsift.experiments.data.problem import PARTS, Problem, Roles, load_problem
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.hashing import digest
 
@@ -37,6 +38,11 @@ class TableConfig(datasets.DatasetConfig):
     file: str = ""
     reading: Reading = field(default_factory=Reading)
     roles: Roles = field(default_factory=Roles)
+
+
+@dataclass
+class PickledConfig(TableConfig):
+    """A dataset that was given in Python. Its ``file`` is our own, and lasts only while its study runs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +110,8 @@ def _single(name: str, key: str, value: Any) -> Any:
 
 
 def load_dataset(config: datasets.DatasetConfig) -> datasets.Dataset:
+    if isinstance(config, PickledConfig):
+        return pickle.loads(Path(config.file).read_bytes())
     return _table(config) if isinstance(config, TableConfig) else datasets.load(config)
 
 
@@ -114,7 +122,8 @@ def is_here(config: datasets.DatasetConfig) -> bool:
 def describe_table(config: TableConfig) -> list[str]:
     """How the file was understood, in sentences."""
     kind = f"{config.classes} classes" if config.classes else "regression"
-    return [f"{config.shape[0]} samples and {config.shape[1]} features; {kind}.", *_table(config).remarks]
+    remarks = table.remarks if isinstance(table := load_dataset(config), Table) else []
+    return [f"{config.shape[0]} samples and {config.shape[1]} features; {kind}.", *remarks]
 
 
 def _table(config: TableConfig) -> Table:
@@ -135,11 +144,15 @@ def _as_yaml(message: str) -> str:
 @lru_cache(maxsize=4)
 def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
     problem = load_problem(file, reading, roles)
-    y = np.nan_to_num(problem.y, nan=-1).astype(int) if problem.task == "classification" else problem.y
     if problem.parts is not None:
         for part in ("train", "test"):
             if PARTS.index(part) not in problem.parts[problem.labelled]:
                 raise TableError(f"{roles.split!r} marks no labelled row as {part}.")
+    return as_table(problem)
+
+
+def as_table(problem: Problem) -> Table:
+    y = np.nan_to_num(problem.y, nan=-1).astype(int) if problem.task == "classification" else problem.y
     left_out = [f"{name!r} is left out, as {reason}." for name, reason in problem.left_out.items()]
     if len(left_out) > 10:
         left_out[10:] = [f"{len(left_out) - 10} more columns are left out."]

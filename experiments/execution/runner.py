@@ -30,6 +30,8 @@ class Outcome:
     entries: list[tuple[Run, Entry]] = field(default_factory=list)
     #: Each entry with all that its manifest says.
     described: list[Entry] = field(default_factory=list)
+    #: The key of every evaluation that was asked for.
+    asked: set[str] = field(default_factory=set)
     failures: list[str] = field(default_factory=list)
     unavailable: dict[str, str] = field(default_factory=dict)
 
@@ -68,6 +70,7 @@ def perform(
     launcher.check_devices(runs)
     plan = make_plan(runs, store, rerun=rerun)
     collector.outcome = Outcome(failures=plan.failures, unavailable=plan.unavailable)
+    collector.outcome.asked = {key for _, keys in plan.runs for key in keys.evaluations}
     say(summarize(plan))
     manifests = [make_manifest(run, keys) for run, keys in plan.runs]
     if listed:

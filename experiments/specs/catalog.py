@@ -52,7 +52,7 @@ class Catalog:
             return
         if not user_folder.is_dir():
             raise UsageError(f"--config-dir {user_folder} is not a folder.")
-        use_folders(*(user_folder.resolve() / each for each in ("", "method", "evaluator")))
+        use_folders(*(user_folder.resolve() / each for each in ("", "method", "evaluator", "metric")))
         for group, options in self.options.items():
             for path in (user_folder / group).rglob("*.yml"):
                 raise UsageError(f"Hydra reads only files that end in .yaml. Rename {path}.")
@@ -60,6 +60,17 @@ class Catalog:
                 if name in options:  # Hydra would use ours without a word
                     raise UsageError(f"{user_folder / group / name}.yaml has a built-in's name. Rename it.")
                 options.append(name)
+        if names := _options(user_folder / "metric"):
+            from featsift.experiments.specs.own_metrics import add_config  # late, since it needs scikit-learn
+
+            for name in names:
+                with config_errors():
+                    add_config(
+                        name,
+                        cast(
+                            Any, OmegaConf.to_object(OmegaConf.load(user_folder / "metric" / f"{name}.yaml"))
+                        ),
+                    )
 
     def search_path(self) -> list[str]:
         """The override that shows Hydra the user's folder."""

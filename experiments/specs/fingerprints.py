@@ -3,10 +3,12 @@
 import dis
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from contextlib import ExitStack
+from functools import cache, cached_property
+from io import BytesIO
+from pickle import PicklingError
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, Self
+from typing import Any
 
 import cloudpickle
 import joblib
@@ -21,38 +23,48 @@ _BOOKKEEPING = {"__dict__", "__weakref__", "__doc__", "__module__", "__firstline
 _BOOKKEEPING |= {"__annotations__", "__static_attributes__", "__dataclass_fields__", "_abc_impl"}
 
 
-@dataclass(frozen=True)
 class Pickled:
-    """An object for the workers. ``fingerprint`` hashes its code, but for that in ``modules``."""
+    """A ``value`` that can go to the workers. ``code`` has the parts of it that are hashed."""
 
-    content: bytes = field(repr=False)
-    fingerprint: str
-    modules: tuple[str, ...]
-
-    @classmethod
-    def of(cls, value: Any, code: Any) -> Self:
-        """``code`` has the parts of ``value`` that are to be hashed."""
-        reader = _Reader()
+    def __init__(self, value: Any, code: Any) -> None:
+        # Unpickling in this process would replace the methods of the user's own class.
+        self.value, reader = value, _Reader()
         try:
-            fingerprint = reader.read(code)
-            for module in reader.unimportable:
-                cloudpickle.register_pickle_by_value(module)
-            try:
-                return cls(cloudpickle.dumps(value), fingerprint, tuple(sorted(reader.modules)))
-            finally:
-                for module in reader.unimportable:
-                    cloudpickle.unregister_pickle_by_value(module)
-        except (TypeError, ValueError, RuntimeError, cloudpickle.pickle.PicklingError) as error:
-            raise UsageError(
-                f"{type(value).__name__}, or a variable that its code uses, cannot be pickled: {error}"
-            ) from error
+            self.fingerprint = reader.read(code)
+            self._content = _dumps(value, reader.unimportable)
+        except (TypeError, ValueError, RuntimeError, PicklingError) as error:
+            subject = f"{type(value).__name__}, or a variable that its code uses,"
+            raise UsageError(f"{subject} cannot be pickled: {error}") from error
+        self._modules = sorted(reader.modules)
 
-    def load(self) -> Any:
-        return cloudpickle.loads(self.content)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: each for name, each in vars(self).items() if name != "value"}
+
+    @cached_property
+    def value(self) -> Any:
+        return cloudpickle.loads(self._content)
 
     @property
     def code(self) -> str:
-        return digest(self.fingerprint, modules_digest(*self.modules))
+        """A hash of the code in the pickle, and of that in the files which it imports."""
+        return digest(self.fingerprint, modules_digest(*self._modules))
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A function under ``functools.cache`` would go by its name, which a worker does not have."""
+        if hasattr(type(value), "cache_info") and value.__module__ == "__main__":
+            return cache, (value.__wrapped__,)
+        return super().reducer_override(value)
+
+
+def _dumps(value: Any, by_value: set[ModuleType]) -> bytes:
+    with ExitStack() as stack:
+        for module in by_value:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        _Pickler(content := BytesIO()).dump(value)
+    return content.getvalue()
 
 
 class _Reader:

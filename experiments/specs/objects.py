@@ -29,9 +29,9 @@ class ObjectMethod(Method):
 
     estimator: Pickled
 
-    @cached_property
+    @property
     def _template(self) -> Any:
-        return self.estimator.load()
+        return self.estimator.value
 
     @cached_property
     def cls(self) -> Any:
@@ -89,7 +89,7 @@ class ObjectEvaluator(Evaluator):
             raise UsageError(f"Evaluator {self.name}: {error}") from error
 
     def build(self, task: str, seed: int) -> Any:
-        return adapter.seeded(clone(self.estimator.load()), seed)
+        return adapter.seeded(clone(self.estimator.value), seed)
 
 
 def method_of(name: str, estimator: Any) -> Method:
@@ -136,7 +136,7 @@ def _pickled(estimator: Any) -> Pickled:
     """Plain parameters are in a result's key as they are. All else counts as code."""
     unfitted = clone(estimator)
     others = {name: value for name, value in unfitted.get_params(deep=False).items() if not _is_plain(value)}
-    return Pickled.of(unfitted, (type(unfitted), others))
+    return Pickled(unfitted, (type(unfitted), others))
 
 
 def _described(params: dict[str, Any], left_out: tuple[str | None, ...]) -> dict[str, Any]:
@@ -150,7 +150,7 @@ def _description(value: Any) -> Any:
     text = getattr(value, "__name__", None) or " ".join(re.sub(r" at 0x\w+", "", repr(value)).split())
     if len(text) <= _LONGEST_DESCRIPTION:
         return text
-    return f"{text[:_LONGEST_DESCRIPTION]}... {Pickled.of(value, value).fingerprint[:6]}"
+    return f"{text[:_LONGEST_DESCRIPTION]}... {Pickled(value, value).fingerprint[:6]}"
 
 
 def _is_plain(value: Any) -> bool:

@@ -73,7 +73,7 @@ def _metric(
                 f"The metric {label} must take y_true and y_pred, and give a number: {error}"
             ) from error
 
-    truth = np.arange(12) % 2 if task == "classification" else np.arange(12) + 1.5
+    truth: Array = np.arange(12) % 2 if task == "classification" else np.arange(12) + 1.5
     guesses = truth, np.where(np.arange(12) < 8, truth[::-1], truth)
     with warnings.catch_warnings(action="ignore"):
         perfect, poor = (

@@ -24,7 +24,11 @@ def test_the_rules_are_scikit_learns(seed):
         ("macro_f1", (truth, said), 100 * metrics.f1_score(truth, said, average="macro")),
         ("auroc", (truth, scores), 100 * np.mean(areas)),
         ("average_precision", (truth, scores), 100 * np.mean(precisions)),
-        ("average_precision", (1 * (truth > 0), scores[:, :2]), 100 * metrics.average_precision_score(*of_rarer)),
+        (
+            "average_precision",
+            (1 * (truth > 0), scores[:, :2]),
+            100 * metrics.average_precision_score(*of_rarer),
+        ),
         ("rmse", (values, guesses), metrics.root_mean_squared_error(values, guesses)),
         ("r2", (values, guesses), metrics.r2_score(values, guesses)),
     ]:

@@ -1,0 +1,131 @@
+"""``featsift.compare``: a study from Python."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from featsift.experiments.errors import as_value_errors
+from featsift.experiments.execution.launchers import Launcher
+from featsift.experiments.execution.runner import Outcome, perform
+from featsift.experiments.hashing import forget_sources
+from featsift.experiments.home import home
+from featsift.experiments.report.terminal import format_scores, scores_as_html, summarize
+from featsift.experiments.specs.arguments import metric_names, runs_of
+from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.store.files import Store, now
+from featsift.experiments.store.loading import tidy
+from featsift.experiments.store.rescoring import Rescorer
+
+
+class Study:
+    """The runs of one call of ``compare``. It displays as a table of their test scores.
+
+    Attributes
+    ----------
+    name : str
+    scores : DataFrame
+        A row for each run, evaluator and K, as ``load_results`` gives them.
+    failures : list of str
+        A line for each job that failed. Its scores are missing.
+    """
+
+    def __init__(self, name: str, outcome: Outcome, store: Store, metrics: Callable[[], list[str]]) -> None:
+        self.name, self.failures = name, outcome.failures
+        self._results, self._store, self._metrics = outcome.results, store, metrics
+        self._asked = outcome.asked
+        self.scores = tidy(self._results)
+
+    def summary(self) -> pd.DataFrame:
+        """The ``mean`` and ``std`` of the test score over the ``splits``, by method, dataset and K."""
+        return summarize(self._results)
+
+    def report(self, folder: str | os.PathLike[str], **options: Any) -> Path:
+        """Write what ``featsift report`` does, and return the page's path.
+
+        ``options`` are the command's, such as ``k=10``, ``highlight="mine"`` or ``font_size=9``.
+        """
+        from featsift.experiments.report.making import (
+            report_of_evaluations,
+        )  # late, since it needs matplotlib
+
+        with as_value_errors():
+            rescorer = Rescorer(self._store, self._metrics())
+            return report_of_evaluations(
+                self._store, self.name, rescorer, Path(folder), self._asked, options
+            ).page
+
+    def __repr__(self) -> str:
+        return "\n".join([format_scores(self._results), *(f"Failed: {line}" for line in self.failures)])
+
+    def _repr_html_(self) -> str:
+        return scores_as_html(self._results, self.failures)
+
+
+def compare(
+    methods: Mapping[str, Any] | Sequence[str],
+    datasets: Mapping[str, Any] | Sequence[str],
+    *,
+    k: int | Iterable[int] = (5, 10, 25),
+    seeds: int | Iterable[int] = 5,
+    evaluator: Any = "svm",
+    protocol: str | Mapping[str, Any] = "holdout",
+    metric: Any = None,
+    study: str = "featsift",
+    jobs: int | None = None,
+    config_dir: str | os.PathLike[str] | None = None,
+    rerun: bool = False,
+    tracking: bool = True,
+) -> Study:
+    """Run selectors on the same splits of some datasets, as ``featsift run`` does, and with the same store.
+
+    Parameters
+    ----------
+    methods : dict or list of str
+        By name, each an id or an estimator: a ``Selector`` or a scikit-learn selector. Its class may be from
+        a notebook's cell. It is cloned, told K, and given each run's seed unless it has a ``random_state``.
+    datasets : dict or list of str
+        By name, each an id, ``(X, y)`` or ``(X, y, groups)``. ``X`` is an array, or a pandas or polars frame.
+    k : int or list of int, default=(5, 10, 25)
+    seeds : int or list of int, default=5
+        How many seeds, from 0, or the seeds themselves.
+    evaluator : str or estimator, or a list of them, default="svm"
+        An id, or any scikit-learn predictor. It gets standardised features.
+    protocol : str or dict, default="holdout"
+        An id, or settings such as ``{"name": "cv", "folds": 10}``.
+    metric : str or callable, or a list with one for each task, optional
+        An id, or a function of ``y_true`` and ``y_pred``. It gets classes as codes from 0, in sorted order.
+    study : str, default="featsift"
+        The name in the store and in MLflow.
+    jobs : int, optional
+        How many workers. The default is one for each core.
+    config_dir : path, optional
+        A folder of your own configs, whose ids can then be used.
+    rerun : bool, default=False
+        Ignore the stored results of these methods.
+    tracking : bool, default=True
+        Whether to log the runs to MLflow.
+
+    Returns
+    -------
+    Study
+    """
+    forget_sources()  # a notebook outlives edits to the files that it has imported
+    with as_value_errors(), TemporaryDirectory() as folder:
+        catalog = Catalog(None if config_dir is None else Path(config_dir))
+        arguments = {"k": k, "seeds": seeds, "evaluator": evaluator, "protocol": protocol, "study": study}
+        runs = runs_of(catalog, Path(folder), methods=methods, datasets=datasets, **arguments)
+        metrics = partial(metric_names, metric, {run.dataset.task for run in runs})
+        launcher, time = Launcher(jobs=jobs), now() if rerun else None
+        outcome = perform(runs, home(), launcher, track=tracking, metrics=metrics(), rerun=time)
+    if outcome.failures:
+        message = "\n".join([f"{len(outcome.failures)} failed:", *outcome.failures])
+        if not outcome.results.scores:
+            raise RuntimeError(message)
+        warnings.warn(message, stacklevel=2)
+    return Study(study, outcome, Store(home()), metrics)
