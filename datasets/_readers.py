@@ -1,6 +1,7 @@
-"""File formats. Each reader turns a copy's files and options into a table and a target."""
+"""File formats. Each reader turns a copy's files and options into features and a target."""
 
 import gzip
+import io
 import tarfile
 import textwrap
 from collections.abc import Callable, Sequence
@@ -10,21 +11,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.io import loadmat
 from threadpoolctl import threadpool_limits
 
-from featsift.datasets._arff import read_arff
 from featsift.datasets._config import Copy, DatasetConfig, DatasetError
+from featsift.datasets.arff import read_arff
+from featsift.datasets.compression import open_bytes
+from featsift.datasets.mat import read_mat
 
-Arrays = tuple[NDArray[Any], NDArray[Any]]
+#: The features are a frame where they have names.
+Arrays = tuple[NDArray[Any] | pd.DataFrame, NDArray[Any]]
 
 
 def _mat(path: Path) -> Arrays:
     """scikit-feature's layout."""
-    content = loadmat(path)
+    content = read_mat(path)
     if not {"X", "Y"} <= content.keys():
         raise ValueError("it does not hold the variables X and Y")
-    return content["X"], content["Y"].ravel()
+    X, y = np.asarray(content["X"]), np.ravel(content["Y"])
+    return X if X.ndim > 1 else X.reshape(len(y), -1), y
 
 
 def _idx(*paths: Path) -> Arrays:
@@ -63,7 +67,7 @@ def _split_off(
     labels = frame.pop(frame.columns[target] if isinstance(target, int) else target)
     codes = {name: frame[name].astype("category").cat.codes.replace(-1, np.nan) for name in categorical}
     frame = frame.drop(columns=list(drop), errors="ignore").assign(**codes)
-    return frame.to_numpy(dtype=np.float64), labels.to_numpy()
+    return frame.astype(np.float64), labels.to_numpy()
 
 
 def _parquet(path: Path, **columns: Any) -> Arrays:
@@ -79,9 +83,9 @@ def _csv(*paths: Path, **options: Any) -> Arrays:
 
 
 def _arff(path: Path, **columns: Any) -> Arrays:
-    opener: Callable = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as text:  # old comments are often Latin-1
-        frame = pd.DataFrame({name: values for name, values, _ in read_arff(text)})
+    # The comments of old files are often Latin-1.
+    with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", errors="replace") as text:
+        frame = pd.DataFrame({each.name: each.values for each in read_arff(text)})
     return _split_off(frame, **columns)
 
 
@@ -91,7 +95,10 @@ def _sklearn(function: str, zeroed: float = 0, **options: Any) -> Arrays:
 
     with threadpool_limits(1):  # a generator's matrix products round differently on several threads
         X, y = getattr(sklearn.datasets, function)(**options)
-    return np.where(np.random.default_rng(0).random(X.shape) < zeroed, 0, X), y
+    X = np.where(np.random.default_rng(0).random(X.shape) < zeroed, 0, X)
+    if function.startswith("load_"):
+        return pd.DataFrame(X, columns=getattr(sklearn.datasets, function)().feature_names), y
+    return X, y
 
 
 READERS: dict[str, Callable[..., Arrays]] = {
@@ -105,13 +112,17 @@ READERS: dict[str, Callable[..., Arrays]] = {
 }
 
 
-def read(config: DatasetConfig, copy: Copy, paths: list[Path]) -> Arrays:
-    """Read a copy and check it against the config. The table is floats; classes become codes from 0."""
+def read(config: DatasetConfig, copy: Copy, paths: list[Path]) -> tuple[NDArray[Any], NDArray[Any], list[str] | None]:
+    """Read a copy and check it against the config. The features are floats; classes become codes from 0.
+
+    The features' names come last, if the copy has any.
+    """
     where = ", ".join(file.path for file in copy.files) or config.name
     if copy.format not in READERS:
         raise DatasetError(f"{where}: unknown format {copy.format!r}. The formats are {', '.join(READERS)}.")
     try:
-        X, y = READERS[copy.format](*paths, **copy.options)
+        features, y = READERS[copy.format](*paths, **copy.options)
+        X = np.asarray(features)
         X = np.ascontiguousarray(X, dtype=np.result_type(X.dtype, np.float32))
         y = pd.factorize(y, sort=True)[0] if config.task == "classification" else y.astype(np.float64)
     except Exception as error:  # each parser has failures of its own
@@ -126,4 +137,4 @@ def read(config: DatasetConfig, copy: Copy, paths: list[Path]) -> Arrays:
         raise DatasetError(f"{where} has a missing or infinite value in data row {gaps[0] + 1}.")
     if config.classes not in (None, y.max() + 1):
         raise DatasetError(f"{where} has {y.max() + 1} classes, where {config.classes} were expected.")
-    return X, y
+    return X, y, list(map(str, features.columns)) if isinstance(features, pd.DataFrame) else None

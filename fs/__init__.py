@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from featsift.auto.selector import AutoSelector
     from featsift.base import Selector, StagedSelector
     from featsift.curves import log_metric
+    from featsift.experiments.api import compare
     from featsift.experiments.store.loading import load_results
     from featsift.pretrained import PretrainedSelector
     from featsift.ranking import Ranking
@@ -21,6 +22,7 @@ __all__ = [
     "Ranking",
     "Selector",
     "StagedSelector",
+    "compare",
     "load_results",
     "log_metric",
 ]
@@ -34,6 +36,7 @@ _HOMES = {
     "Ranking": "featsift.ranking",
     "Selector": "featsift.base",
     "StagedSelector": "featsift.base",
+    "compare": "featsift.experiments.api",
     "load_results": "featsift.experiments.store.loading",
     "log_metric": "featsift.curves",
 }

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.execution.progress import say
-from featsift.experiments.execution.tracking import Tracker, explain
+from featsift.experiments.execution.tracking import Tracker
 from featsift.experiments.home import home
 from featsift.experiments.store.entries import as_entry, read_results
 from featsift.experiments.store.files import Store
@@ -34,26 +34,25 @@ def main(args: Namespace) -> int:
         return int(damaged)
 
     manifests = list(join(read_manifests(store, args.study), by_tuning=False))
-    tracker, logged, unfinished = Tracker(home(), args.to), 0, 0
+    tracker, logged, held, unfinished = Tracker(home(), args.to, restore=args.study is not None), 0, 0, 0
     for manifest in tqdm(manifests, unit=" runs", disable=None):
+        if manifest["study"] in tracker.stopped:
+            continue
         results = read_results(manifest, store, scorer)
         lacking = (key for key in manifest["evaluations"] if not store.has("evaluation", key))
         error = next(filter(None, (failure_of(store, manifest, key) for key in lacking)), None)
         if not (results or error):
             unfinished += 1
-            continue
-        try:
-            logged += tracker.log(manifest, results and as_entry(manifest, results), error)
-        except Exception as fault:  # each kind of MLflow store has failures of its own
-            say(f"FAILED to log to MLflow: {explain(fault)}")
-            return 1
-    tracker.close()
-    held = len(manifests) - logged - unfinished
+        elif tracker.log(manifest, results and as_entry(manifest, results), error):
+            logged += 1
+        elif manifest["study"] not in tracker.stopped:
+            held += 1
+    tracker.close(scorer)
     waiting = f" {unfinished} have not run." if unfinished else ""
     print(f"MLflow: logged {logged} runs, and {held} were there.{waiting}")
     for note in store.damage_notes():
         say(note)
-    return int(damaged or bool(store.damaged))
+    return int(damaged or bool(store.damaged or tracker.faults))
 
 
 def _store_in(folder: Path) -> Store:

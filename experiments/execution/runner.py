@@ -7,16 +7,20 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from featsift.experiments.execution.debugging import DebugLauncher
+from featsift.experiments.execution.job_logs import log_level
 from featsift.experiments.execution.jobs import Job
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.planner import Plan, make_plan
 from featsift.experiments.execution.progress import Progress, say
-from featsift.experiments.execution.tracking import Tracker, explain
+from featsift.experiments.execution.provenance import Provenance
+from featsift.experiments.execution.tracking import Tracker
 from featsift.experiments.execution.workers import BLOCKED, Failure
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.entries import Entry, as_entry, read_results
 from featsift.experiments.store.files import Meta, Store, now
 from featsift.experiments.store.keys import Keys
+from featsift.experiments.store.logs import append_to_log, log_path
 from featsift.experiments.store.manifests import make_manifest, write_manifests
 from featsift.experiments.store.rescoring import Rescorer
 from featsift.experiments.store.results import Results
@@ -30,6 +34,8 @@ class Outcome:
     entries: list[tuple[Run, Entry]] = field(default_factory=list)
     #: Each entry with all that its manifest says.
     described: list[Entry] = field(default_factory=list)
+    #: The key of every evaluation that was asked for.
+    asked: set[str] = field(default_factory=set)
     failures: list[str] = field(default_factory=list)
     unavailable: dict[str, str] = field(default_factory=dict)
 
@@ -66,11 +72,15 @@ def perform(
     )
     collector.rescorer.check({run.dataset.task for run in runs})
     launcher.check_devices(runs)
+    log_level()  # a bad value is refused here, and not by every job
     plan = make_plan(runs, store, rerun=rerun)
     collector.outcome = Outcome(failures=plan.failures, unavailable=plan.unavailable)
+    collector.outcome.asked = {key for _, keys in plan.runs for key in keys.evaluations}
     say(summarize(plan))
     manifests = [make_manifest(run, keys) for run, keys in plan.runs]
     if listed:
+        provenance = Provenance()
+        manifests = [each | provenance.of(each["origin"][0]) for each in manifests]
         write_manifests(manifests, store)
     if rerun:
         note_rerun(store, {run.method.name for run, _ in plan.runs}, rerun)
@@ -88,7 +98,7 @@ def perform(
             collector.end_run(run, keys, manifests[index])
 
     with (
-        Progress(plan.jobs.values(), launcher.width) as progress,
+        Progress(plan.jobs.values(), launcher.width, shown=not isinstance(launcher, DebugLauncher)) as progress,
         closing(launcher.launch(plan.jobs, store, progress.tick)) as ended,
     ):
         for job, seconds, failure in ended:
@@ -102,7 +112,8 @@ def perform(
                 if not awaited[index]:
                     collector.end_run(*plan.runs[index], manifests[index])
     if collector.tracker:
-        collector.tracker.close()
+        collector.tracker.close(collector.rescorer)
+        collector.outcome.failures += [f"MLflow: {fault}" for fault in collector.tracker.faults]
     collector.outcome.failures += [f"{note} Run the command again." for note in store.damage_notes()]
     return collector.outcome
 
@@ -121,9 +132,12 @@ class _Collector:
     def fail(self, job: Job, failure: Failure) -> None:
         self.errors[job.key] = failure.message
         self.outcome.failures.append(f"{job.label}: {failure.message}")
-        say(f"FAILED {job.label}\n{failure.details.strip() or failure.message}")
+        cause = failure.details.strip() or failure.message
+        say(f"FAILED {job.label}\n{cause}")
         with suppress(OSError):
             self.store.write("failure", job.key, {"error": failure.message, "finished": now()}, {})
+            append_to_log(self.store, job.key, f"FAILED\n{cause}\n")
+            say(f"Its log is {log_path(self.store, job.key)}")
 
     def end_run(self, run: Run, keys: Keys, manifest: Meta) -> None:
         entry = None
@@ -135,9 +149,4 @@ class _Collector:
         stages = (keys.training, keys.selection, *keys.evaluations)
         error = next(filter(None, map(self.errors.get, stages)), None)
         if self.tracker and (entry or error):
-            try:
-                self.tracker.log(manifest, entry, error)
-            except Exception as fault:  # whatever is wrong with MLflow, the work goes on
-                self.outcome.failures.append(f"MLflow: {explain(fault)}")
-                say(f"FAILED to log to MLflow: {explain(fault)}")
-                self.tracker = None
+            self.tracker.log(manifest, entry, error)

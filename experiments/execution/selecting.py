@@ -37,6 +37,8 @@ def select(run: Run, view: View, k: int, readouts: Readouts | None) -> tuple[Met
     else:
         selector = fit(k)
         arrays = {"order": selector.order_, "scores": selector.scores_}
+        if dataset.feature_names:
+            arrays["feature_names"] = np.array(dataset.feature_names)
     for part, samples in (("validation", split.validation), ("test", split.test)):
         arrays |= {f"{part}_rows": samples, f"{part}_truth": dataset.y[samples]}
     meta = _describe(run, run.method.build(k, dataset.task, run.seed))
