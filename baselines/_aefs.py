@@ -1,5 +1,6 @@
 """Autoencoder feature selection."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor
 
 from featsift.base import Array, Readouts
+from featsift.curves import log_metric
 from featsift.neural.networks import draw_seed, torch_device, training
 from featsift.params import COUNT, NON_NEGATIVE, SEED
 from featsift.pretrained import PretrainedSelector
@@ -114,11 +116,13 @@ class AEFS(PretrainedSelector):
             history_size=20,
             line_search_fn="strong_wolfe",
         )
+        evaluations = count(1)
 
         def evaluate() -> Tensor:
             optimizer.zero_grad()
             objective = self._objective(table, parameters, group_penalty)
             objective.backward()
+            log_metric("train_loss", objective, next(evaluations))
             return objective.detach()
 
         with training():

@@ -12,6 +12,7 @@ from torch.nn import functional
 from featsift.attention.selector import AttentionSelector
 from featsift.base import Array, Readouts
 from featsift.baselines._dense import glorot, mlp
+from featsift.curves import is_due, log_metric
 from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.neural.networks import check_loss, draw_seed, training
 from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, Interval
@@ -116,7 +117,7 @@ class ASFS(AttentionSelector):
         encoder, values, mask = _layers(drawn, *_LAYERS)
         optimizer = torch.optim.RMSprop(drawn.values(), self.pretrain_rate, alpha=0.9, eps=1e-7)
         with training():
-            for _ in range(self.pretrain_steps):
+            for step in range(1, self.pretrain_steps + 1):
                 samples = X[rng.choice(len(X), min(self.batch_size, len(X)), replace=False)]
                 clean = torch.from_numpy(samples).to(self.device)
                 corrupted = torch.from_numpy(corrupt(samples, X, self.corruption, rng)).to(self.device)
@@ -130,6 +131,8 @@ class ASFS(AttentionSelector):
                 optimizer.zero_grad()
                 loss.backward()
                 optimizer.step()
+                if is_due(step, self.pretrain_steps):
+                    log_metric("pretrain_loss", loss, step)
         check_loss(loss.item(), self.pretrain_rate, "pretrain_rate")
         return {name: each.detach().cpu().numpy() for name, each in drawn.items()}
 

@@ -9,6 +9,7 @@ import numpy as np
 from featsift.base import Array, Selector
 from featsift.baselines._fir_masks import as_bits, perturb, random_masks, search
 from featsift.baselines._fir_operator import Operator
+from featsift.curves import is_due, log_metric
 from featsift.neural.activations import SIGMOID
 from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target
 from featsift.neural.optimizers import Nadam
@@ -129,6 +130,8 @@ class FIR(Selector):
             samples = train[rng.integers(len(train), size=_BATCH_SIZE)]
             seen.append((masks, operator.measure(X[samples], target[samples], masks, learn=True), weights))
             operator.optimizer.step()
+            if is_due(step, self.random_steps + self.guided_steps):
+                log_metric("train_loss", seen[-1][1].mean(), step)
 
             if step % _SELECTOR_EVERY == 0:
                 masks, observed, weights = map(np.concatenate, zip(*seen, strict=True))
@@ -142,6 +145,7 @@ class FIR(Selector):
                     searched = search(selector, k, rounds=5)[0]
             if step > self.random_steps and step % _VALIDATE_EVERY == 0:
                 loss = operator.measure(X[validation], target[validation], searched[None]).item()
+                log_metric("validation_loss", loss, step)
                 if loss < lowest:
                     lowest, improved = loss, step
                 if step - improved >= self.patience:

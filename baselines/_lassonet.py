@@ -13,6 +13,7 @@ from featsift.baselines._lassonet_fast import FastNetwork
 from featsift.baselines._lassonet_products import WIDE_REGISTERS
 from featsift.baselines._lassonet_start import first_penalty
 from featsift.baselines._lassonet_torch import TorchNetwork
+from featsift.curves import log_metric
 from featsift.neural.networks import check_hidden, check_loss, torch_device, training
 from featsift.params import COUNT, POSITIVE, SEED, Interval
 from featsift.ranking import Ranking
@@ -130,7 +131,8 @@ class LassoNet(Selector):
         """Train at one penalty, until the held-out objective stops falling."""
 
         def objective() -> float:
-            value = network.held_loss() + penalty * float(network.norms().sum())
+            log_metric("validation_loss", loss := network.held_loss())
+            value = loss + penalty * float(network.norms().sum())
             check_loss(value, self.learning_rate)
             return value
 

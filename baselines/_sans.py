@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from featsift.base import Array, Selector
+from featsift.curves import log_metric
 from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.neural.networks import check_loss, draw_seed, network_target, torch_device, training
 from featsift.params import COUNT, POSITIVE, SEED, Interval, StrOptions
@@ -121,7 +122,7 @@ class SANs(Selector):
         optimizer = torch.optim.Adam([*heads, *hidden, *output], self.learning_rate, fused=True)
         lowest, stale = np.inf, 0
         with training():
-            for _ in range(self.epochs):
+            for epoch in range(1, self.epochs + 1):
                 total = 0.0
                 for samples in torch.randperm(len(X), generator=generator).split(self.batch_size):
                     kept = torch.rand(len(samples), self.width, generator=generator) >= self.dropout
@@ -132,6 +133,7 @@ class SANs(Selector):
                     loss.backward()
                     optimizer.step()
                     total += loss.item()
+                log_metric("train_loss", total / np.ceil(len(X) / self.batch_size), epoch)
                 check_loss(total, self.learning_rate)
                 lowest, stale = min(lowest, total), 0 if total < lowest else stale + 1
                 if stale == _PATIENCE:

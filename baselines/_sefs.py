@@ -1,6 +1,6 @@
 """Self-supervision enhanced feature selection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from featsift.base import Array, Readouts
 from featsift.baselines._copula import correlation_factor, uniform_batches
+from featsift.curves import is_due, log_metric
 from featsift.memory import FEWER_FEATURES, require_memory
 from featsift.neural.activations import losses, sigmoid
 from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target
@@ -121,9 +122,12 @@ class SEFS(PretrainedSelector):
         factor, means, size = correlation_factor(X), X.mean(axis=0), min(self.batch_size, len(X))
         networks = [Perceptron([X.shape[1], *self.hidden, self.code], rng, rate)]
         networks += [Perceptron([self.code, *self.hidden, X.shape[1]], rng, rate) for _ in range(2)]
-        for noise in islice(uniform_batches(factor, size, int(rng.integers(2**31))), self.pretrain_steps):
+        noises = uniform_batches(factor, size, int(rng.integers(2**31)))
+        for step, noise in enumerate(islice(noises, self.pretrain_steps), 1):
             samples = X[rng.choice(len(X), size, replace=False)]
-            self._pretext_gradients(samples, np.where(noise < 0.5, samples, means), *networks)
+            loss = self._pretext_gradients(samples, np.where(noise < 0.5, samples, means), *networks)
+            if is_due(step, self.pretrain_steps):
+                log_metric("pretrain_loss", loss(), step)
             for network in networks:
                 network.optimizer.step()
         check_loss(networks[0].values.sum(), rate)
@@ -131,8 +135,8 @@ class SEFS(PretrainedSelector):
 
     def _pretext_gradients(
         self, samples: Array, masked: Array, encoder: Perceptron, restorer: Perceptron, detector: Perceptron
-    ) -> None:
-        """Set the networks' gradients of the pretraining loss.
+    ) -> Callable[[], float]:
+        """Set the networks' gradients of the pretraining loss, and return a function that works it out.
 
         That is the mean of each sample's summed squared error plus ``mask_weight`` times its summed
         cross-entropy.
@@ -148,6 +152,14 @@ class SEFS(PretrainedSelector):
         by_code = by_values @ restorer.weights[0].T + by_mask @ detector.weights[0].T
         encoder.backward(by_code * (code > 0), masked)
 
+        def loss() -> float:
+            chances = np.where(masked == samples, kept, 1 - kept).clip(min=np.finfo(np.float32).tiny)
+            return (np.square(restored - samples).sum() - self.mask_weight * np.log(chances).sum()) / len(
+                samples
+            )
+
+        return loss
+
     @own_threads()
     def _rank(self, X: Array, y: Array) -> Ranking:
         rng, rate = np.random.default_rng([draw_seed(self.random_state), 2]), self.learning_rate
@@ -157,22 +169,26 @@ class SEFS(PretrainedSelector):
         network.values[: len(self.pretraining_["encoder"])] = self.pretraining_["encoder"]
         logits, gradient = np.zeros((2, X.shape[1]), dtype=np.float32)
         gates = Adam(logits, gradient, rate)
-        for noise in islice(
-            uniform_batches(self.pretraining_["factor"], size, int(rng.integers(2**31))), self.steps
-        ):
+        noises = uniform_batches(self.pretraining_["factor"], size, int(rng.integers(2**31)))
+        for step, noise in enumerate(islice(noises, self.steps), 1):
             samples = rng.choice(len(X), size, replace=False)
-            gradient[:] = self._gate_gradient(X[samples], target[samples], noise, logits, network)
+            gradient[:] = self._gate_gradient(X[samples], target[samples], noise, logits, network, step)
             gates.step()
             network.optimizer.step()
         check_loss(logits.sum(), rate)
         return Ranking.by_score(expit(logits.astype(np.float64)), logits)
 
-    def _gate_gradient(self, X: Array, y: Array, noise: Array, logits: Array, network: Perceptron) -> Array:
+    def _gate_gradient(
+        self, X: Array, y: Array, noise: Array, logits: Array, network: Perceptron, step: int = 1
+    ) -> Array:
         """The gradient of the penalised loss in the gates' logits. The network's gradients are set too."""
         odds = noise * np.exp(logits.clip(-30, 30))
         gates = odds / (odds + (1 - noise))  # the sigmoid of the logits plus the noise's logit
         gated = X * gates
-        by_input = network.backward(losses(network.forward(gated), y)[1]) @ network.weights[0].T
+        each, by_outputs = losses(network.forward(gated), y)
+        if is_due(step, self.steps):
+            log_metric("train_loss", each.mean(), step)
+        by_input = network.backward(by_outputs) @ network.weights[0].T
         chances = sigmoid(logits)
         return np.einsum("ij,ij->j", by_input, gated * (1 - gates)) + self.lam / len(logits) * chances * (
             1 - chances

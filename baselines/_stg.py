@@ -8,6 +8,7 @@ from torch import Tensor
 
 from featsift.base import Array, Readouts, StagedSelector
 from featsift.baselines._dense import Layer, Problem, mlp
+from featsift.curves import log_metric
 from featsift.neural.networks import check_at_epoch, check_hidden, check_loss, torch_device, training
 from featsift.params import COUNT, NON_NEGATIVE, POSITIVE, SEED
 from featsift.ranking import Ranking
@@ -125,12 +126,15 @@ class STG(StagedSelector):
         means = []
         with training():
             for epoch in range(1, self.epochs + 1):
+                batch_losses = []
                 for samples in problem.shuffled(len(X)).split(self.batch_size):
                     gates = (mu + 0.5 + self.sigma * noise()).clamp(0, 1)
                     loss = problem.loss(mlp(layers, problem.X[samples] * gates), problem.y[samples])
                     optimizer.zero_grad()
                     (loss + self._penalty(mu)).backward()
                     optimizer.step()
+                    batch_losses.append(loss.detach())
+                log_metric("train_loss", torch.stack(batch_losses).mean(), epoch)
                 check_loss(loss.item(), self.learning_rate)
                 if self.at_epoch or epoch == self.epochs:
                     means.append(mu.detach().to("cpu", copy=True))

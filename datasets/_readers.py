@@ -112,7 +112,9 @@ READERS: dict[str, Callable[..., Arrays]] = {
 }
 
 
-def read(config: DatasetConfig, copy: Copy, paths: list[Path]) -> tuple[NDArray[Any], NDArray[Any], list[str] | None]:
+def read(
+    config: DatasetConfig, copy: Copy, paths: list[Path]
+) -> tuple[NDArray[Any], NDArray[Any], list[str] | None]:
     """Read a copy and check it against the config. The features are floats; classes become codes from 0.
 
     The features' names come last, if the copy has any.

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from featsift.experiments.errors import as_value_errors
+from featsift.experiments.execution.debugging import DebugLauncher
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.runner import Outcome, perform
 from featsift.experiments.hashing import forget_sources
@@ -81,6 +82,7 @@ def compare(
     config_dir: str | os.PathLike[str] | None = None,
     rerun: bool = False,
     tracking: bool = True,
+    debug: bool = False,
 ) -> Study:
     """Run selectors on the same splits of some datasets, as ``featsift run`` does, and with the same store.
 
@@ -110,6 +112,8 @@ def compare(
         Ignore the stored results of these methods.
     tracking : bool, default=True
         Whether to log the runs to MLflow.
+    debug : bool, default=False
+        Run the jobs in this process, so that ``breakpoint()`` works, and stop at the first that fails.
 
     Returns
     -------
@@ -121,7 +125,7 @@ def compare(
         arguments = {"k": k, "seeds": seeds, "evaluator": evaluator, "protocol": protocol, "study": study}
         runs = runs_of(catalog, Path(folder), methods=methods, datasets=datasets, **arguments)
         metrics = partial(metric_names, metric, {run.dataset.task for run in runs})
-        launcher, time = Launcher(jobs=jobs), now() if rerun else None
+        launcher, time = DebugLauncher() if debug else Launcher(jobs=jobs), now() if rerun else None
         outcome = perform(runs, home(), launcher, track=tracking, metrics=metrics(), rerun=time)
     if outcome.failures:
         message = "\n".join([f"{len(outcome.failures)} failed:", *outcome.failures])

@@ -7,6 +7,7 @@ from typing import Any
 
 MOST_POINTS = 500
 MOST_CURVES = 50
+_POINTS_OF_TINY_STEPS = 100
 
 
 class Curve:
@@ -75,10 +76,16 @@ def log_metric(name: str, value: Any, step: int | None = None) -> None:
     curves[name].add(number, None if step is None else int(step))
 
 
+def is_due(step: int, steps: int) -> bool:
+    """Whether a training of many tiny steps, counted from 1, should work out and log its loss at this one."""
+    return bool(_recordings) and (step in (1, steps) or step % max(1, steps // _POINTS_OF_TINY_STEPS) == 0)
+
+
 @contextmanager
 def recording() -> Iterator[dict[str, Curve]]:
     """Collect what ``log_metric`` is given inside, by name. An outer recording gets none of it."""
-    _recordings.append(curves := {})
+    curves: dict[str, Curve] = {}
+    _recordings.append(curves)
     try:
         yield curves
     finally:

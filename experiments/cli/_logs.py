@@ -24,7 +24,9 @@ def main(args: Namespace) -> int:
         if args.seed in (None, manifest["seed"])
         for key, title in stages_of(manifest)
     }
-    shown = [_show(store, key, title) for key, title in titles.items() if not args.failed or _failed(store, key)]
+    shown = [
+        _show(store, key, title) for key, title in titles.items() if not args.failed or _failed(store, key)
+    ]
     if not any(shown):
         print("None of these jobs has a log or a curve.", file=sys.stderr)
     return 0

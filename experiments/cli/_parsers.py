@@ -171,7 +171,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     plot.add_argument("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
     plot.add_argument("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
 
-    _add_report(commands.add_parser("report", help="compare the methods of a study"))
+    _add_report(commands.add_parser("report", parents=[tracking], help="compare the methods of a study"))
 
     check = commands.add_parser("check", parents=[configs], help="run the contract suite on a method")
     check.add_argument("method", help="such as a method of your own, with --config-dir")

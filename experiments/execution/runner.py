@@ -98,7 +98,9 @@ def perform(
             collector.end_run(run, keys, manifests[index])
 
     with (
-        Progress(plan.jobs.values(), launcher.width, shown=not isinstance(launcher, DebugLauncher)) as progress,
+        Progress(
+            plan.jobs.values(), launcher.width, shown=not isinstance(launcher, DebugLauncher)
+        ) as progress,
         closing(launcher.launch(plan.jobs, store, progress.tick)) as ended,
     ):
         for job, seconds, failure in ended:

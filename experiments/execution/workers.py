@@ -30,7 +30,7 @@ ONE_THREAD = dict.fromkeys(
 )
 # loky would take importing torch or loading a dataset for a leak, and restart the worker.
 _KEEP_WORKERS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-_NO_TERMINAL = "A worker has no terminal for a debugger. Add --debug to run the job in this process."
+_NO_TERMINAL = "A worker has no terminal for a debugger. Add --debug, or debug=True in Python."
 
 #: Whether this process does nothing but jobs.
 _is_worker = False
@@ -158,9 +158,7 @@ def _death(error: BaseException) -> Failure:
 
 
 def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:
-    pool = ProcessPoolExecutor(
-        1, env=ONE_THREAD | _KEEP_WORKERS, initializer=_serve, initargs=(os.getpid(),)
-    )
+    pool = ProcessPoolExecutor(1, env=ONE_THREAD | _KEEP_WORKERS, initializer=_serve, initargs=(os.getpid(),))
     stack.push(lambda kind, *_: pool.shutdown(kill_workers=kind is not None))
     return pool
 

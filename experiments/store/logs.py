@@ -62,7 +62,9 @@ def curves_of(store: Store, manifest: Meta) -> Arrays:
     """The curves of a run's selection and of its training, whose name gives way if both use it."""
     selecting = read_curves(store, manifest["selection"])
     training = read_curves(store, manifest["training"]) if manifest["training"] else {}
-    return {f"training/{name}" if name in selecting else name: training[name] for name in training} | selecting
+    return {
+        f"training/{name}" if name in selecting else name: training[name] for name in training
+    } | selecting
 
 
 def copy_log_and_curves(theirs: Store, ours: Store, key: str) -> None:

@@ -36,7 +36,9 @@ def merge_store(theirs: Store, ours: Store) -> Counter[str]:
             elif kind == "evaluation" and not _scores_our_features(theirs, ours, key):
                 counts["disagree"] += 1
             elif not known or _supersedes(theirs, ours, kind, key):
-                if kind in _STAGES or (kind == "failure" and not any(ours.has(each, key) for each in _STAGES)):
+                if kind in _STAGES or (
+                    kind == "failure" and not any(ours.has(each, key) for each in _STAGES)
+                ):
                     copy_log_and_curves(theirs, ours, key)
                 with replacing(ours.path(kind, key)) as temporary:
                     shutil.copyfile(theirs.path(kind, key), temporary)

@@ -13,6 +13,7 @@ from featsift.arrays import NUMBER
 from featsift.attention.fast_engine import FastEngine
 from featsift.attention.torch_engine import TorchEngine
 from featsift.base import Array
+from featsift.curves import is_due, log_metric
 from featsift.inputs import read_table
 from featsift.neural.networks import check_hidden, check_loss, draw_seed, network_target, torch_device
 from featsift.params import COUNT, POSITIVE, SEED, StrOptions
@@ -95,5 +96,7 @@ class AttentionSelector(PretrainedSelector):
         for step in range(self.steps):
             samples = rng.choice(len(X), batch_size, replace=False) if len(X) > batch_size else slice(None)
             self.loss_curve_[step] = loss = engine.step(X[samples], target[samples])
+            if is_due(step + 1, self.steps):
+                log_metric("train_loss", loss, step + 1)
             check_loss(loss, rate)
         return engine.logits(X).astype(np.float64)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from featsift.base import Array
+from featsift.curves import is_due, log_metric
 from featsift.graph.bipartite import Graph
 from featsift.graph.friends import REDRAW_EVERY
 from featsift.graph.network import Network
@@ -64,11 +65,14 @@ class Pretraining:
         for step in range(self.pretrain_steps):
             graph, scored = self._draw(X, trained, rng, self.mask_rate)
             loss = engine.set_gradients(graph, scored, batched or step % REDRAW_EVERY == 0)
+            if is_due(step + 1, self.pretrain_steps):
+                log_metric("pretrain_loss", loss, step + 1)
             check_loss(loss, self.pretrain_rate, "pretrain_rate")
             engine.update(self._rate_at(step))
             if (step + 1) % self.validate_every == 0 or step + 1 == self.pretrain_steps:
                 with torch.no_grad():
                     curve.append(squared_error(engine, validation, ~seen, batched).item() ** 0.5)
+                log_metric("pretrain_validation_rmse", curve[-1], step + 1)
                 check_loss(curve[-1], self.pretrain_rate, "pretrain_rate")
                 if curve[-1] <= min(curve):
                     best = {name: values.clone() for name, values in network.state_dict().items()}

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from featsift.compiled import compiled
+from featsift.curves import log_metric
 from featsift.neural.networks import check_loss
 from featsift.sparse.rules import Settings, draw_wirings
 from featsift.threads import own_threads
@@ -108,6 +109,8 @@ def train(
             losses[step.epoch - 1] += step.loss * step.share
             _accumulate(importance, decay, gain, step.sensitivity)
             gain /= shrink
+            if step.ends_epoch:
+                log_metric("train_loss", losses[step.epoch - 1], step.epoch)
             if step.ends_epoch and step.epoch in snapshots.epochs:
                 seen = importance[betas.index(snapshots.beta)], network.strength()
                 early[:, snapshots.epochs.index(step.epoch)] = seen

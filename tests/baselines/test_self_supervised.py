@@ -42,13 +42,14 @@ def test_sefs_pretext_gradients_equal_torchs():
     networks = [Perceptron(widths, rng, 1) for widths in ([6, 9, 4], [4, 9, 6], [4, 9, 6])]
     samples = rng.random((5, 6), dtype=np.float32)
     masked = np.where(rng.random((5, 6)) < 0.5, samples, samples.mean(axis=0))
-    SEFS()._pretext_gradients(samples, masked, *networks)
+    logged = SEFS()._pretext_gradients(samples, masked, *networks)()
 
     encoder, restorer, detector = copies = [layers_of(network) for network in networks]
     code, kept = mlp(encoder, torch.tensor(masked)).relu(), torch.tensor(masked == samples).float()
     loss = (mlp(restorer, code).sigmoid() - torch.tensor(samples)).square().sum()
     loss += 10 * functional.binary_cross_entropy_with_logits(mlp(detector, code), kept, reduction="sum")
     (loss / 5).backward()
+    assert logged == pytest.approx(loss.item() / 5, rel=1e-4)
     for network, layers in zip(networks, copies, strict=True):
         assert_same_gradients(network, layers)
 

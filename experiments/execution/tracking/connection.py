@@ -60,9 +60,13 @@ class Connection:
     def client(self) -> Any:
         for name, value in ENVIRONMENT.items():
             os.environ.setdefault(name, value)
-        is_folder = self.uri.startswith("file:") or not ("://" in self.uri or self.uri.startswith("databricks"))
+        is_folder = self.uri.startswith("file:") or not (
+            "://" in self.uri or self.uri.startswith("databricks")
+        )
         if is_folder and not os.environ.get("MLFLOW_ALLOW_FILE_STORE"):
-            raise ValueError(f"{self.uri} is a folder. Name a server or a database, as in sqlite:///mlflow.db.")
+            raise ValueError(
+                f"{self.uri} is a folder. Name a server or a database, as in sqlite:///mlflow.db."
+            )
         from mlflow import MlflowClient
 
         with self.lock:  # two processes that create the database at once crash

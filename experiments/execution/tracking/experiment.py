@@ -149,13 +149,18 @@ class Experiment:
         self._client.log_batch(
             held.id,
             [Metric(name, value, now, step) for (name, step), value in points.items()],
-            [Param(name, value[:_LONGEST_VALUE]) for name, value in params.items() if name not in held.params],
+            [
+                Param(name, value[:_LONGEST_VALUE])
+                for name, value in params.items()
+                if name not in held.params
+            ],
             [RunTag(name, value) for name, value in tags.items()],
         )
         held.tags.update(tags)
         held.params.update(params)
         held.metrics.update(name for name, _ in points)
-        if not content.error and held.tags.pop("error", None):
+        if not content.error and "error" in held.tags:
+            del held.tags["error"]
             self._client.delete_tag(held.id, "error")
         if content.dataset:
             self._client.log_inputs(held.id, [DatasetInput(Dataset(*content.dataset, "code", "{}"), [])])

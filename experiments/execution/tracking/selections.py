@@ -80,7 +80,9 @@ def selection_content(
     if names := feature_names(store, manifest, entry["order"]):
         content.tags[FEATURES] = ", ".join(names[: min(size or LISTED_FEATURES, LISTED_FEATURES)])
         rows = zip(range(1, len(names) + 1), names, entry["order"], strict=True)
-        csv.writer(table := StringIO(), lineterminator="\n").writerows([("rank", "feature", "position"), *rows])
+        csv.writer(table := StringIO(), lineterminator="\n").writerows(
+            [("rank", "feature", "position"), *rows]
+        )
         content.files["features.csv"] = table.getvalue().encode()
     return content
 
@@ -88,7 +90,9 @@ def selection_content(
 def mark_superseded(experiment: Experiment, current: set[str], known: set[str]) -> None:
     """Mark the ``known`` runs that are not ``current``. A run from another machine's store keeps its mark."""
     for key, held in experiment.runs.items():
-        version = CURRENT if key in current else SUPERSEDED if key in known else held.tags.get(VERSION, CURRENT)
+        version = (
+            CURRENT if key in current else SUPERSEDED if key in known else held.tags.get(VERSION, CURRENT)
+        )
         name = held.tags.get(NAME, "").removeprefix(_SUPERSEDED_NAME)
         experiment.tag(key, {NAME: name if version == CURRENT else _SUPERSEDED_NAME + name, VERSION: version})
 
@@ -121,4 +125,6 @@ def _config(manifest: Meta) -> dict[str, Any]:
         "k": sorted(set(manifest["sizes"].values())),
         "tune": manifest["tuned"],
     }
-    return json.loads(as_json(config | {name: manifest[name] for name in ("budget", "seed", "fold", "study")}))
+    return json.loads(
+        as_json(config | {name: manifest[name] for name in ("budget", "seed", "fold", "study")})
+    )

@@ -144,7 +144,13 @@ def summary_content(summary: Summary, store: Store) -> Content:
     }
     description = ["| Evaluator | Metric | K | Test | Validation |", "| --- | --- | --- | --- | --- |"]
     for cell in sorted(summary.scores):
-        words = (cell.evaluator, cell.metric, str(cell.k), summary.text(cell), summary.text(cell, "validation"))
+        words = (
+            cell.evaluator,
+            cell.metric,
+            str(cell.k),
+            summary.text(cell),
+            summary.text(cell, "validation"),
+        )
         description.append(f"| {' | '.join(map(_escaped, words))} |")
     if not selections[0].keeps_all:
         largest = max(summary.scores, key=lambda cell: (cell.k, len(summary.scores[cell])))

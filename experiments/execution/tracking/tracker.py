@@ -19,7 +19,12 @@ from featsift.experiments.execution.tracking.selections import (
     scores_of,
     selection_content,
 )
-from featsift.experiments.execution.tracking.summaries import MEMBER, Summary, summarize_study, summary_content
+from featsift.experiments.execution.tracking.summaries import (
+    MEMBER,
+    Summary,
+    summarize_study,
+    summary_content,
+)
 from featsift.experiments.execution.tracking.views import (
     VIEW_TAG,
     page_of,
@@ -100,16 +105,22 @@ class Tracker:
         found = {each.name: each for each in client.search_experiments()}
         # A study has no view while its first command runs, or if an earlier release logged it.
         unviewed = {name for name, each in found.items() if VIEW_TAG not in each.tags}
-        unviewed = {name for name in unviewed if client.search_runs([found[name].experiment_id], max_results=1)}
+        unviewed = {
+            name for name in unviewed if client.search_runs([found[name].experiment_id], max_results=1)
+        }
         if unviewed and self._store.folder.is_dir():
             for study in unviewed & {manifest["study"] for manifest in read_manifests(self._store)}:
                 self._refresh(study, Rescorer(self._store))
             found = {each.name: each for each in client.search_experiments()}
         for name, experiment in sorted(found.items()):
             # A server may hold many experiments that are not ours.
-            is_ours = VIEW_TAG in experiment.tags or (name in unviewed and not is_server(self._connection.uri))
+            is_ours = VIEW_TAG in experiment.tags or (
+                name in unviewed and not is_server(self._connection.uri)
+            )
             if is_ours and not name.endswith(_SUMMARY):
-                summary = {"summary": page_of(found[summary_name(name)])} if summary_name(name) in found else {}
+                summary = (
+                    {"summary": page_of(found[summary_name(name)])} if summary_name(name) in found else {}
+                )
                 pages[name] = summary | {"runs": page_of(experiment)}
         return pages
 
