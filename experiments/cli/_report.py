@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.execution.progress import say
+from featsift.experiments.execution.tracking import attach_report
 from featsift.experiments.home import home
 from featsift.experiments.render.tables import as_text
 from featsift.experiments.report.comparison import comparisons
@@ -56,4 +57,8 @@ def main(args: Namespace) -> int:
             [*dict.fromkeys(notes), f"Wrote {folder / PAGE_NAME}, and its tables and figures beside it."]
         )
     )
+    if not args.no_tracking:
+        page = (folder / PAGE_NAME).read_text("utf-8")
+        files = [path for path in folder.iterdir() if f'download="{path.name}"' in page]
+        attach_report(home(), args.study, [folder / PAGE_NAME, *files])
     return 0

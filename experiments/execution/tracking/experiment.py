@@ -26,6 +26,11 @@ def metric_name(text: str) -> str:
     return "/".join(filter(None, parts))[:_LONGEST_KEY] or "metric"
 
 
+def as_markdown(text: str) -> str:
+    """Text that a description shows as it is."""
+    return re.sub(r"([\\`*_\[\]])", r"\\\1", text).replace("<", "&lt;")
+
+
 @dataclass
 class Content:
     """What a run is to hold. ``files`` are its artifacts, and ``dataset`` has a name and a hash."""

@@ -10,7 +10,16 @@ import yaml
 
 from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.execution.redaction import redact
-from featsift.experiments.execution.tracking.experiment import NAME, Content, Experiment, Points, metric_name
+from featsift.experiments.execution.tracking.experiment import (
+    DESCRIPTION,
+    NAME,
+    Content,
+    Experiment,
+    Held,
+    Points,
+    as_markdown,
+    metric_name,
+)
 from featsift.experiments.hashing import as_json
 from featsift.experiments.store.entries import Entry
 from featsift.experiments.store.files import Meta, Store
@@ -23,6 +32,7 @@ SECONDS = "selection_seconds"
 CURRENT, SUPERSEDED = "current", "superseded"
 #: The most features that a tag lists.
 LISTED_FEATURES = 100
+_HEADING = "**Selected features, best first:** "
 _SUPERSEDED_NAME = f"({SUPERSEDED}) "
 
 
@@ -56,10 +66,12 @@ def feature_names(store: Store, manifest: Meta, order: list[int]) -> list[str]:
 
 
 def selection_content(
-    store: Store, manifest: Meta, entry: Entry | None, error: str | None, logged_size: int
+    store: Store, manifest: Meta, entry: Entry | None, error: str | None, held: Held | None
 ) -> Content:
-    """``logged_size`` is the largest K that earlier commands have logged of this run."""
+    """``held`` is what earlier commands have logged of this run."""
+    logged = held.tags if held else {}
     content = Content(run_key(manifest), run_name(manifest), params_of(manifest), error=error)
+    content.tags[VERSION] = logged.get(VERSION, CURRENT)
     if command := manifest.get("command"):
         content.tags |= {"command": command, "mlflow.source.name": command, "mlflow.source.type": "LOCAL"}
     if git := manifest.get("git"):
@@ -72,13 +84,18 @@ def selection_content(
     if not entry:
         return content
 
-    content.points |= scores_of(entry) | {(SECONDS, 0): float(entry["seconds"])}
+    content.points |= scores_of(entry)
+    if not (held and SECONDS in held.metrics):  # another machine's store has other times
+        content.points[SECONDS, 0] = float(entry["seconds"])
     content.dataset, content.seconds = (manifest["dataset"], entry["data"]), entry["seconds"]
     content.files["result.json"] = json.dumps(redact(json.loads(as_json(entry))), indent=2).encode()
-    size = max(logged_size, *(each["k"] for each in entry["evaluations"]), 0)
+    size = max(int(logged.get(SIZE, 0)), *(each["k"] for each in entry["evaluations"]), 0)
     content.tags[SIZE] = str(size)
     if names := feature_names(store, manifest, entry["order"]):
         content.tags[FEATURES] = ", ".join(names[: min(size or LISTED_FEATURES, LISTED_FEATURES)])
+        # A run's page shows only the start of a tag. A description that the user wrote stays.
+        if logged.get(DESCRIPTION, _HEADING).startswith(_HEADING):
+            content.tags[DESCRIPTION] = _HEADING + as_markdown(content.tags[FEATURES])
         rows = zip(range(1, len(names) + 1), names, entry["order"], strict=True)
         csv.writer(table := StringIO(), lineterminator="\n").writerows(
             [("rank", "feature", "position"), *rows]

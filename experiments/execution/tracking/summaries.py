@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from featsift.experiments.execution.redaction import redact
-from featsift.experiments.execution.tracking.experiment import DESCRIPTION, Content, Points
+from featsift.experiments.execution.tracking.experiment import DESCRIPTION, Content, Points, as_markdown
 from featsift.experiments.execution.tracking.selections import (
     FEATURES,
     LISTED_FEATURES,
@@ -142,26 +142,20 @@ def summary_content(summary: Summary, store: Store) -> Content:
         SPLITS: str(asked) if summary.finished == asked else f"{summary.finished} of {asked}",
         MEMBER: run_key(selections[0].entry),
     }
-    description = ["| Evaluator | Metric | K | Test | Validation |", "| --- | --- | --- | --- | --- |"]
-    for cell in sorted(summary.scores):
-        words = (
-            cell.evaluator,
-            cell.metric,
-            str(cell.k),
-            summary.text(cell),
-            summary.text(cell, "validation"),
-        )
-        description.append(f"| {' | '.join(map(_escaped, words))} |")
+    description = []
     if not selections[0].keeps_all:
         largest = max(summary.scores, key=lambda cell: (cell.k, len(summary.scores[cell])))
         chosen = _most_chosen(summary.scores[largest], store)[: min(largest.k, LISTED_FEATURES)]
         tags[FEATURES] = ", ".join(name for name, _ in chosen)
-        description += [
-            "",
-            f"The features most often selected at K={largest.k}, with their counts"
-            f" out of {len(summary.scores[largest])}: "
-            + ", ".join(f"{_escaped(name)} ({count})" for name, count in chosen),
-        ]
+        counted = ", ".join(f"{as_markdown(name)} ({count})" for name, count in chosen)
+        description.append(
+            f"**Most often selected at K={largest.k}, of {len(summary.scores[largest])} splits:** {counted}\n"
+        )
+    for cell in sorted(summary.scores):
+        scores = ", ".join(f"{part} {text}" for part in PARTS[::-1] if (text := summary.text(cell, part)))
+        description.append(
+            as_markdown(f"- K={cell.k}, {cell.metric} of {cell.evaluator}: {scores or 'no value'}")
+        )
     points = _mean_curves(selections, store) | dict(_score_points(summary))
     points[f"{SECONDS}_mean", 0] = fmean(each.seconds or 0 for each in selections)
     tags |= {DESCRIPTION: "\n".join(description)} | summary.standing
@@ -201,8 +195,3 @@ def _mean_curves(selections: list[Selection], store: Store) -> Points:
         for name, step in curves[0]
         if all((name, step) in each for each in curves)
     }
-
-
-def _escaped(text: str) -> str:
-    """For Markdown."""
-    return re.sub(r"([\\`*_|\[\]])", r"\\\1", text).replace("<", "&lt;")

@@ -11,10 +11,6 @@ from featsift.experiments.execution.tracking.connection import Connection, expla
 from featsift.experiments.execution.tracking.experiment import STATE, DeletedExperiment, Experiment
 from featsift.experiments.execution.tracking.notes import Notes
 from featsift.experiments.execution.tracking.selections import (
-    CURRENT,
-    SECONDS,
-    SIZE,
-    VERSION,
     mark_superseded,
     scores_of,
     selection_content,
@@ -77,12 +73,9 @@ class Tracker:
                 return False
             held = experiment.find(key)
             tags = held.tags if held else {}
-            content = selection_content(self._store, manifest, entry, error, int(tags.get(SIZE, 0)))
+            content = selection_content(self._store, manifest, entry, error, held)
             if not held:
                 experiment.create(content)
-            elif SECONDS in held.metrics:  # the time that was logged first stays
-                content.points.pop((SECONDS, 0), None)
-            content.tags[VERSION] = tags.get(VERSION, CURRENT)
             # Commands that share a selection each add their state. A failure and its repair start afresh.
             earlier = "" if error or "error" in tags else tags.get(STATE, "")
             states = " ".join([*earlier.split()[-_KEPT_STATES:], state])

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from typing import Any
 
-from featsift.experiments.execution.tracking.experiment import Experiment
-from featsift.experiments.execution.tracking.selections import CURRENT, FEATURES, SIZE, VERSION
+from featsift.experiments.execution.tracking.experiment import NAME, Experiment
+from featsift.experiments.execution.tracking.selections import CURRENT, FEATURES, SIZE, SUPERSEDED, VERSION
 from featsift.experiments.execution.tracking.summaries import ORDER, RANK, SCORE_TAG, SPLITS
 
 _VIEW = "featsift"
@@ -33,8 +33,9 @@ def save_summaries_view(experiment: Experiment) -> None:
     counts = Counter(name for held in experiment.runs.values() for name in held.tags)
     places = {name: (found[2], int(found[1])) for name in counts if (found := SCORE_TAG.fullmatch(name))}
     scores = sorted(places, key=lambda name: (-counts[name], -places[name][1], name))[:_MOST_SCORES]
-    columns = {_column("tags", RANK): 110, _column("tags", SPLITS): 80}
-    columns |= {_column("tags", name): _width(name) for name in sorted(scores, key=places.__getitem__)}
+    scores.sort(key=lambda name: (-places[name][1], name))
+    columns = {_column("tags", RANK): 100} | {_column("tags", name): _width(name) for name in scores}
+    columns[_column("tags", SPLITS)] = 70
     _save(experiment, columns, orderByKey=_column("tags", ORDER), orderByAsc=True)
 
 
@@ -42,14 +43,22 @@ def _column(kind: str, name: str) -> str:
     return f"{kind}.`{name}`"
 
 
-def _width(title: str) -> int:
-    return min(300, 40 + 7 * len(title))
+def _width(text: str) -> int:
+    return min(320, round(30 + 6.5 * len(text)))
 
 
 def _save(experiment: Experiment, columns: dict[str, int], **search: Any) -> None:
     """``columns`` has the width of each, in pixels."""
     columns = columns | {_column("tags", FEATURES): 700}
-    widths = {_column("attributes", "Run Name"): 320} | columns
+    names = (
+        held.tags.get(NAME, "") for held in experiment.runs.values() if held.tags.get(VERSION) != SUPERSEDED
+    )
+    # The column of dates cannot be hidden, so it is narrowed to the icon of each run's status.
+    widths = {
+        _column("attributes", "Run Name"): 20 + max(map(_width, names), default=0),
+        "runDateAndNestInfo": 40,
+    }
+    widths |= columns
     state = {"selectedColumns": list(columns), "columnOrder": list(widths), "columnWidths": widths}
     view = {"name": _VIEW, "createdAt": 0, "state": json.dumps(state | search)}
     # Older versions of the UI read the state from the top level.

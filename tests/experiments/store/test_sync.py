@@ -18,7 +18,8 @@ from featsift.experiments.store.files import Store
 
 def mirrored(uri):
     client = MlflowClient(uri)
-    runs = client.search_runs([each.experiment_id for each in client.search_experiments()])
+    studies = [each for each in client.search_experiments() if not each.name.endswith(" (summary)")]
+    runs = client.search_runs([each.experiment_id for each in studies])
     points = {
         run.info.run_name: sorted(
             each.step for each in client.get_metric_history(run.info.run_id, "svm_test_accuracy")
@@ -94,6 +95,11 @@ def test_a_server_that_was_down_is_filled_once_from_two_machines(
             "cmim s1 digits": ("FINISHED", [2, 6]),
             "mine s0 digits act=raise": ("FAILED", []),
         }
+    client = MlflowClient(address)
+    (summary,) = client.search_runs([client.get_experiment_by_name("featsift (summary)").experiment_id])
+    assert summary.data.tags["splits"] == "2" and summary.data.tags["K 3 svm accuracy"].endswith("(n=1)")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+    assert main(["ui"]) == 0 and f"summary {address}/#/experiments/" in capsys.readouterr().out
     assert len(list((tmp_path / "mlartifacts").rglob("result.json"))) == 2
     assert [len(each) for each in load_results().query("seed == 0")["selected"]] == [2, 3, 6]
 
