@@ -14,3 +14,9 @@ device: cpu
 metric: null
 tune: null
 timeout: null
+
+hydra:
+  run:
+    dir: ${featsift_home:}/commands/${now:%Y-%m-%d_%H-%M-%S_%f}
+  sweep:
+    dir: ${featsift_home:}/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}

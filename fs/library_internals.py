@@ -1,12 +1,14 @@
 """Every private part of another library that featsift uses.
 
-These can change in any release, so ``pyproject.toml`` puts an upper bound on scikit-learn and Ray. Check each
-name here before raising a bound.
+These can change in any release, so ``pyproject.toml`` puts an upper bound on scikit-learn, Hydra and Ray.
+Check each name here before raising a bound.
 """
 
 import importlib
+import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -16,17 +18,23 @@ from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils.multiclass import _ovr_decision_function as one_vs_rest_scores
 
 __all__ = [
+    "HYDRA_BASIC_LAUNCHER",
     "HasMethods",
     "Interval",
     "StrOptions",
     "feature_importances",
     "fitted_gamma",
+    "hydra_application",
+    "hydra_context",
     "one_vs_rest_scores",
     "openmp_thread_count",
+    "print_hydra_info",
     "ray_without_api_server",
     "validate_params",
     "wrapping_imports",
 ]
+
+HYDRA_BASIC_LAUNCHER = "hydra._internal.core_plugins.basic_launcher.BasicLauncher"
 
 
 def validate_params(estimator: Any) -> None:
@@ -38,6 +46,40 @@ def validate_params(estimator: Any) -> None:
 def fitted_gamma(svm: Any) -> float:
     """The number that ``gamma="scale"`` came to in a fit."""
     return svm._gamma
+
+
+def hydra_application(name: str, config_path: str, config_dir: Path | None) -> Any:
+    """What ``hydra.main`` makes once it has parsed the command line. Its parser raises on Python 3.14."""
+    from hydra import version
+    from hydra._internal.config_loader_impl import ConfigLoaderImpl
+    from hydra._internal.hydra import Hydra
+    from hydra._internal.utils import create_config_search_path
+    from hydra.core.config_search_path import SearchPathQuery
+
+    version.setbase(None)
+    search_path = create_config_search_path(config_path)
+    if config_dir:
+        search_path.prepend("command-line", f"file://{config_dir.resolve()}", SearchPathQuery("schema"))
+    return Hydra(name, ConfigLoaderImpl(search_path))
+
+
+def hydra_context(config_loader: Any, config: Any) -> Any:
+    """What a sweeper is set up with."""
+    from hydra._internal.callbacks import Callbacks
+    from hydra.types import HydraContext
+
+    return HydraContext(config_loader, Callbacks(config))
+
+
+def print_hydra_info(application: Any, topic: str, config_name: str, overrides: list[str]) -> None:
+    """Hydra's ``--info``. It prints through the root logger, which is then put back as it was."""
+    root = logging.getLogger()
+    level = root.level
+    try:
+        with patch.object(root, "handlers", []):
+            application.show_info(topic, config_name, overrides)
+    finally:
+        root.setLevel(level)
 
 
 def ray_without_api_server() -> AbstractContextManager[Any]:

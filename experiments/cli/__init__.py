@@ -14,11 +14,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(50_000)  # or else collecting takes a fifth of the time that the imports do
     parser, commands = parsers()
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if command in ("-sc", "--shell-completion"):  # where a Hydra application has it
+        command, rest = "run", [command, *rest]
     if command.startswith("-"):
         parser.parse_args([command])
     try:
         check_name("command", command, commands)
         args = commands[command].parse_intermixed_args(rest)
+        if command == "run" and args.shell_completion:  # before the slow imports of a run
+            return import_module(f"{__name__}._completion").main(args.shell_completion)
         from featsift.datasets import DatasetError
 
         try:

@@ -5,16 +5,16 @@ from argparse import Namespace
 from featsift.datasets import DatasetConfig
 from featsift.experiments.errors import check_name
 from featsift.experiments.exhibits.config import load_exhibit
-from featsift.experiments.specs.catalog import GROUPS, Catalog
+from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.methods import Method
 
 
 def main(args: Namespace) -> int:
     catalog = Catalog(args.config_dir)
-    groups = list(GROUPS)
+    groups = list(catalog.options)
     if args.group:
         groups = [args.group.removesuffix("s")]
-        check_name("group", groups[0], GROUPS)
+        check_name("group", groups[0], catalog.options)
     for group in groups:
         print(f"{group}:")
         for name in catalog.options[group]:
@@ -29,6 +29,11 @@ def _describe(catalog: Catalog, group: str, name: str, detailed: bool) -> str:
         dataset = catalog.load(group, name, DatasetConfig)
         kind = f"{dataset.classes} classes" if dataset.classes else dataset.task
         return f"{dataset.rows} x {dataset.shape[1]}, {kind}" + (f". {dataset.credit}" if detailed else "")
+    if group == "experiment":  # by the first comment that is not its package
+        lines = catalog.path(group, name).read_text(encoding="utf-8", errors="replace").splitlines()
+        return next(
+            (line[1:].strip() for line in lines if line.startswith("#") and "@package" not in line), ""
+        )
     if group == "exhibit":
         exhibit = load_exhibit(catalog, name)
         return exhibit.title + (f" ({exhibit.evaluator})" if exhibit.measures == ["test"] else "")

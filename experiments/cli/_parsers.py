@@ -10,6 +10,7 @@ _RUN_EXAMPLES = """\
 examples:
   featsift run method=gradenfs_epoch dataset=madelon evaluator=knn 'k=[10,20]'
   featsift run -m method=gradenfs_epoch,stg dataset=madelon seed=0,1 method.epochs=20 study=short
+  featsift run +experiment=compare_filters
 
 keys: method, dataset, evaluator, protocol, budget, k, seed, study, device, metric, tune, timeout, and the
 parameters of the first four, as in method.epochs=20. "featsift list" shows the options."""
@@ -81,6 +82,27 @@ def _add_select(select: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
 
 
+def _add_hydra_flags(run: argparse.ArgumentParser) -> None:
+    group = run.add_argument_group("Hydra's flags")
+    add = group.add_argument
+    add("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1")
+    add("--config-name", "-cn", default="run", metavar="NAME", help="a primary config in your --config-dir")
+    add("--config-path", "-cp", dest="config_dir", type=Path, metavar="DIR", help="the same as --config-dir")
+    add("--resolve", action="store_true", help="with --cfg, resolve the interpolations")
+    add("--package", "-p", metavar="KEY", help="with --cfg, print only this part, such as method")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--cfg", "-c", nargs="?", const="job", choices=["job", "hydra", "all"], help="print the config")
+    topics = ["all", "config", "defaults", "defaults-tree", "plugins", "searchpath"]
+    add("--info", "-i", nargs="?", const="all", choices=topics, help="print how Hydra composes the config")
+    add("--hydra-help", action="store_true", help="print this help, and Hydra's own groups")
+    add(
+        "--shell-completion",
+        "-sc",
+        metavar="install=SHELL",
+        help="print the script that installs or uninstalls tab completion, for bash, zsh or fish",
+    )
+
+
 def _add_report(report: argparse.ArgumentParser) -> None:
     add = report.add_argument
     add("--study", default="featsift", metavar="NAME")
@@ -106,7 +128,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     commands = parser.add_subparsers(title="commands")
 
     configs = argparse.ArgumentParser(add_help=False)
-    configs.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of your own configs")
+    configs.add_argument("--config-dir", "-cd", type=Path, metavar="DIR", help="a folder of your own configs")
     tracking = argparse.ArgumentParser(add_help=False)
     tracking.add_argument("--no-tracking", action="store_true", help="leave MLflow for 'featsift sync'")
     work = argparse.ArgumentParser(add_help=False, parents=[configs, tracking])
@@ -114,7 +136,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add(
         "--jobs", type=_count, metavar="N", help="how many cores to use (default: all), or tasks on a cluster"
     )
-    add("--launcher", default="joblib", help="joblib (the default), slurm, submitit_local or ray")
+    add("--launcher", help="joblib (the default), slurm, submitit_local or ray")
     add("--launcher-option", action="append", default=[], metavar="NAME=VALUE", help="such as partition=cpu")
     add("--timeout", type=_size(0.001, 1e9), metavar="SECONDS", help="stop a job that takes longer")
     # Its value is the time, from before which no result is used.
@@ -134,8 +156,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     run.add_argument("overrides", nargs="*", metavar="key=value")
-    run.add_argument("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1")
-    run.add_argument("--cfg", nargs="?", const="job", choices=["job"], help="print the config, and stop")
+    _add_hydra_flags(run)
 
     grid = argparse.ArgumentParser(add_help=False)
     grid.add_argument("exhibit", help="such as gradenfs/table2, or the path of your own YAML file")

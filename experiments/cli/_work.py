@@ -21,7 +21,7 @@ def launcher_of(args: Namespace, timeout: float | None = None) -> Launcher:
     with config_errors():
         options: Any = OmegaConf.to_container(OmegaConf.from_dotlist(args.launcher_option))
     jobs = args.jobs or (1 if args.launcher == "basic" else None)
-    return Launcher(args.launcher, jobs, timeout or args.timeout, options)
+    return Launcher(args.launcher or "joblib", jobs, timeout or args.timeout, options)
 
 
 def dry_run(runs: list[Run], rerun: str | None) -> int:

@@ -1,5 +1,6 @@
 """The progress bar, and its estimate of the time left."""
 
+import logging
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -11,10 +12,15 @@ from featsift.experiments.execution.jobs import Job
 
 Kind = tuple[str, ...]
 
+#: What a command prints, for its log file. It is apart from the root logger, so that nothing prints twice.
+TRANSCRIPT = logging.Logger("featsift", logging.INFO)
+TRANSCRIPT.addHandler(logging.NullHandler())
+
 
 def say(message: str) -> None:
     """Print to stderr, above any progress bar."""
     tqdm.write(message, file=sys.stderr)
+    TRANSCRIPT.info(message)
 
 
 def _kind(job: Job) -> Kind:

@@ -3,11 +3,13 @@
 Every split has a search of its own, since one split's validation samples are another's test samples.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from math import exp, floor, log
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +18,12 @@ from featsift.experiments.errors import UsageError
 from featsift.experiments.hashing import digest
 from featsift.experiments.specs.methods import Method
 from featsift.experiments.specs.metrics import METRICS
+from featsift.experiments.specs.overrides import parse
 from featsift.experiments.specs.runs import Run, merge
-from featsift.experiments.specs.sweep import parse
+from featsift.experiments.store.naming import Names as ShownNames
 from featsift.experiments.store.rescoring import Rescorer
 from featsift.experiments.store.results import Results, Score
+from featsift.experiments.store.settings import flatten
 
 Names = tuple[str, ...]
 
@@ -77,6 +81,34 @@ class Search:
                 tuned |= {"metric": self._scorer.metric(run.protocol.metric_of(run.dataset.task))}
                 won.append(replace(candidates[best], tuned=tuned))
         return merge(won)
+
+
+def describe_winners(results: Results) -> str:
+    """The searched parameters of each method's winners. Every split and K has a winner of its own."""
+    if not any(run.tuned and run.tuned["searched"] for run in results.selections):
+        return ""
+    frame = ShownNames(results).frame()
+    names = ["id", "condition", "dataset_id", "evaluator"]
+    lines = ["Winning parameters, of one search for each split and K:"]
+    for (method, condition, dataset, evaluator), block in frame.drop_duplicates(
+        [*names, "seed", "fold", "k"]
+    ).groupby(names):
+        won = [results.selections[place] for place in block["run"]]
+        params = [flatten(run.entry["defaults"] | run.params) for run in won]
+        if searched := (won[0].tuned or {}).get("searched"):
+            lines.append(f"{f'{method} {condition}'.strip()} on {dataset}, with {evaluator}")
+            for name in searched:
+                lines.append(f"  {name}: {_summary([each.get(name, 'the default') for each in params])}")
+    return "\n".join(lines)
+
+
+def _summary(values: list[Any]) -> str:
+    counts = Counter(map(str, values)).most_common()
+    if len(values) == 1:
+        return str(values[0])
+    if len(counts) > 3 and all(type(value) in (int, float) for value in values):
+        return f"from {min(values)} to {max(values)}, with median {median_low(values)} of {len(values)}"
+    return ", ".join(f"{value} in {count}" for value, count in counts) + f" of {len(values)}"
 
 
 def _standing(score: Score | None) -> tuple[int, float]:

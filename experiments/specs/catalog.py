@@ -44,7 +44,7 @@ class Catalog:
 
     def __init__(self, user_folder: Path | None = None) -> None:
         self.user_folder, self._own = user_folder, Path(str(files("featsift.configs")))
-        self.options = {group: _options(self._own / group) for group in GROUPS}
+        self.options = {group: _options(self._own / group) for group in (*GROUPS, "experiment")}
         self._nodes: dict[str, Any] = {}
         self._composed: dict[tuple[str, str], Any] = {}
         self._checked: dict[tuple[str, type], Any] = {}
@@ -60,6 +60,10 @@ class Catalog:
                 if name in options:  # Hydra would use ours without a word
                     raise UsageError(f"{user_folder / group / name}.yaml has a built-in's name. Rename it.")
                 options.append(name)
+
+    def path(self, group: str, option: str) -> Path:
+        own = self._own / group / f"{option}.yaml"
+        return own if own.exists() or not self.user_folder else self.user_folder / group / f"{option}.yaml"
 
     def search_path(self) -> list[str]:
         """The override that shows Hydra the user's folder."""
@@ -99,7 +103,8 @@ class Catalog:
                 # Composing takes 60 ms, which one of our own files that builds on no other can do without.
                 node = OmegaConf.load(path) if path.exists() else None
                 if node is None or "defaults" in node:
-                    node = OmegaConf.select(self.compose(None, [f"+{folder}@{group}='{option}'"]), group)
+                    choice = f"+{folder}@{group}='{option}'" if "/" in name else f"+{group}='{name}'"
+                    node = OmegaConf.select(self.compose(None, [choice]), group)
             self._composed[group, name] = node
         return self._composed[group, name]
 
@@ -126,9 +131,9 @@ class Catalog:
     def _declared_name(self, group: str, option: str) -> Any:
         # A faulty file is reported when it is used.
         with suppress(OSError, ValueError, YAMLError, OmegaConfBaseException):
-            return OmegaConf.select(
-                OmegaConf.load((self.user_folder or self._own) / group / f"{option}.yaml"), "name"
-            )
+            values = OmegaConf.load((self.user_folder or self._own) / group / f"{option}.yaml")
+            # The second is where a file with "@package _global_" has it.
+            return OmegaConf.select(values, "name") or OmegaConf.select(values, f"{group}.name")
         return None
 
     def dataset(self, option: str, values: dict[str, Any]) -> DatasetConfig:

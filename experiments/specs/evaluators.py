@@ -76,8 +76,8 @@ class Evaluator:
         """The name, with any parameters."""
         return " ".join([self.name, *(f"{key}={value}" for key, value in sorted(self.params.items()))])
 
-    def check(self, task: str) -> None:
-        """Refuse unknown parameters, and bad values where the predictor can tell."""
+    def parameters(self, task: str) -> set[str]:
+        """The names that can be set."""
         if task not in self.targets:
             raise UsageError(f"Evaluator {self.name} names no predictor for {task}.")
         kind = import_class(self.targets[task])
@@ -88,8 +88,13 @@ class Evaluator:
                 f"Evaluator {self.name}: {self.targets[task]} is not a scikit-learn predictor class, with"
                 " fit, predict and get_params."
             )
+        return _parameters(kind) | self.settings.keys()
+
+    def check(self, task: str) -> None:
+        """Refuse unknown parameters, and bad values where the predictor can tell."""
+        known = self.parameters(task)
         for name in self.params:
-            check_name(f"{self.name} parameter", name, _parameters(kind) | self.settings.keys())
+            check_name(f"{self.name} parameter", name, known)
         try:
             validate_params(self.build(task, seed=0))
         except (ValueError, TypeError, InstantiationException) as error:

@@ -1,8 +1,10 @@
+import re
+
 import pytest
 import yaml
 
 from featsift import load_results
-from featsift.experiments.execution.tuning import Search, settings
+from featsift.experiments.execution.tuning import Search, _summary, settings
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.methods import Method
 from featsift.experiments.store.files import Store
@@ -28,7 +30,9 @@ def test_an_override_is_not_searched(sweep):
 def test_each_split_and_k_gets_the_best_by_validation(method, dataset, name, values, best, run, capsys):
     shared = (f"method={method}", f"dataset={dataset}", "seed=[0,1,2]", "k=[2,4]")
     assert run(*shared, "tune=4", f"method._search_.{name}=[{values}]", "study=tuned") == 0
-    assert "12 selections" in capsys.readouterr().err
+    out, err = capsys.readouterr()
+    assert "12 selections" in err
+    assert re.search(rf"Winning parameters.*\n{method} on {dataset}, with svm\n  {name}: .* of 6\n", out)
     assert run(*shared, f"method.{name}={values}", "study=all") == 0
     assert "To compute: nothing" in capsys.readouterr().err
 
@@ -81,3 +85,9 @@ def test_optuna_optimises_the_validation_score(sweep, best, run, home, tmp_path,
     assert trials.nunique() > 1
     assert yaml.safe_load(path.read_text())["best_value"] == pytest.approx(trials.agg(best))
     assert {each.name for each in tmp_path.iterdir()} == {"home", "my configs"}
+
+
+def test_the_winners_are_summarised():
+    assert _summary([3]) == "3"
+    assert _summary([3, 5, 3]) == "3 in 2, 5 in 1 of 3"
+    assert _summary([0.5, 2, 9, 4]) == "from 0.5 to 9, with median 2 of 4"

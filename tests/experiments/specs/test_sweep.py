@@ -71,7 +71,11 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
         ("run dataset=Madelon", "Did you mean madelon"),
         ("run method.epohcs=3", "Did you mean epochs"),
         ("run +method.epohcs=3", "Did you mean epochs"),
-        ("run -m method=stg,fisher method.epochs=3", "Unknown fisher parameter 'epochs'"),
+        ("run method=fisher method.epochs=3", "Unknown fisher parameter 'epochs'"),
+        ("run -m method=fisher,mim method.epochs=3", "Unknown fisher or mim parameter 'epochs'"),
+        ("run -m method=fisher,mim method.bin=3", "Did you mean bins"),
+        ("run -m method=fisher,mim method.k=3", "k= gives K"),
+        ("run -m evaluator=knn,svm evaluator.kernal=rbf", "Did you mean kernel"),
         ("run method.epochs=many", "'epochs' parameter of GradEnFS must be an int"),
         ("run method.k=3", "k= gives K"),
         ("run evaluator.kernal=rbf", "Did you mean kernel"),
@@ -86,7 +90,15 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
         ("run k=[5,0]", "k must be a whole number"),
         ("run seed=0,1", "needs -m"),
         ("run -m hydra/launcher=slrum", "Did you mean slurm"),
-        ("run hydra.run.dir=here", "has no effect"),
+        ("run hydra.job.chdir=true", "has no effect"),
+        ("run hydra.verbos=true", "Did you mean verbose"),
+        ("run hydra.verbose=3", "names of loggers"),
+        ("run +experiment=compare_filter", "Did you mean compare_filters"),
+        ("run +experimnt=compare_filters", "Did you mean experiment"),
+        ("run -cn rnu", "Did you mean run"),
+        ("run --resolve", "go with --cfg"),
+        ("run --cfg job -p metod", "Did you mean method"),
+        ("run -sc install=bsh", "Did you mean bash"),
         ("run --launcher-option partition=a", "Unknown joblib option"),
         ("run tune=0", "above 0"),
         ("run -m tune=2,3", "cannot be swept"),
@@ -121,12 +133,29 @@ def test_a_users_config_cannot_hide_behind_one_of_ours(user_folder):
         Catalog(user_folder)
 
 
-def test_a_config_that_sets_another_group_is_refused(user_folder):
+def test_a_config_that_sets_another_group_does_so_only_in_its_own_runs(user_folder):
     (user_folder / "method/wide.yaml").write_text(
         "# @package _global_\nmethod: {_target_: mine.Mine}\nprotocol: {folds: 3}"
     )
-    with pytest.raises(UsageError, match="changes more than the method"):
-        sweep_runs(Catalog(user_folder), ["method=wide"], False)
+    runs = sweep_runs(Catalog(user_folder), ["method=fisher,wide,mim"], True)
+    assert [(run.method.name, run.protocol.folds) for run in runs] == [
+        ("fisher", None),
+        *[("wide", 3)] * 3,
+        ("mim", None),
+    ]
+    assert runs[1].method.configured == {"_target_": "mine.Mine"}
+
+
+def test_a_parameter_goes_to_the_methods_and_evaluators_that_have_it(sweep):
+    runs = sweep("method=fisher,mim,cmim", "method.bins=3,4", "evaluator=svm,knn", "evaluator.C=1,2", "k=2")
+    assert [(run.method.name, run.method.params) for run in runs] == [
+        ("fisher", {}),
+        *((name, {"bins": bins}) for name in ("mim", "cmim") for bins in (3, 4)),
+    ]
+    for run in runs:
+        assert [each.evaluator.variant for each in run.evaluations] == ["svm C=1", "svm C=2", "knn"]
+    fisher, mim = sweep("method=fisher,mim", "method._search_.bins=[2,3]")
+    assert (fisher.method.search, mim.method.search) == ({}, {"bins": [2, 3]})
 
 
 def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
