@@ -1,5 +1,6 @@
 """A dataset that is a user's own file, read as ``featsift select`` reads it."""
 
+import pickle
 import re
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
@@ -11,17 +12,20 @@ import numpy as np
 from featsift import datasets
 from featsift.base import Array
 from featsift.datasets.tables import Reading, TableError
-from featsift.experiments.data.problem import PARTS, Roles, load_problem
+from featsift.experiments.data.problem import PARTS, Problem, Roles, load_problem
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.hashing import digest
 
-_LISTS = ("drop", "keep", "text", "missing", "skip_rows")
-_MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t"}}
+_LISTS = ("drop", "keep", "text", "missing", "skip_rows", "header_rows")
+_ROW_NUMBERS = ("skip_rows", "header_rows")
+_MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t", "space": " "}}
 _CHOICES: dict[str, list[Any]] = {
     "task": ["auto", "classification", "regression"],
     "case": ["ignore", "keep"],
     "decimal": [".", ","],
     "transpose": [False, True],
+    "no_header": [False, True],
+    "date_order": ["dmy", "mdy", "ymd"],
 }
 #: What a table's YAML file can say.
 SETTINGS = ["name", "label", "file", *(each.name for kind in (Reading, Roles) for each in fields(kind))]
@@ -36,11 +40,16 @@ class TableConfig(datasets.DatasetConfig):
     roles: Roles = field(default_factory=Roles)
 
 
+@dataclass
+class PickledConfig(TableConfig):
+    """A dataset that was given in Python. Its ``file`` is our own, and lasts only while its study runs."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Table(datasets.Dataset):
-    """``X`` has NaN for a missing cell, and codes in its ``textual`` columns.
+    """``X`` has NaN for a missing cell, and codes in its ``textual`` features.
 
-    Without a label, a row's class is -1 and its amount NaN. ``parts`` has places in ``PARTS``.
+    An unlabelled sample has the class -1, or NaN in a regression target. ``parts`` has places in ``PARTS``.
     """
 
     names: list[str]
@@ -89,11 +98,11 @@ def _setting(name: str, key: str, value: Any) -> Any:
 
 
 def _single(name: str, key: str, value: Any) -> Any:
-    if key not in ("transpose", "skip_rows"):
+    if key not in ("transpose", "no_header", *_ROW_NUMBERS):
         if isinstance(value, bool | list | dict):  # YAML reads a bare yes, no, on or off as a truth value
             raise UsageError(f"Dataset {name}: {key} needs text, and YAML read {value!r}. Put it in quotes.")
         value = _MEANINGS.get(key, {}).get(value, str(value))
-    if value not in _CHOICES.get(key, [value]) or (key == "skip_rows" and type(value) is not int):
+    if value not in _CHOICES.get(key, [value]) or (key in _ROW_NUMBERS and type(value) is not int):
         raise UsageError(
             f"Dataset {name}: {key} cannot be {value!r}. It takes {_CHOICES.get(key, 'numbers')}."
         )
@@ -101,6 +110,8 @@ def _single(name: str, key: str, value: Any) -> Any:
 
 
 def load_dataset(config: datasets.DatasetConfig) -> datasets.Dataset:
+    if isinstance(config, PickledConfig):
+        return pickle.loads(Path(config.file).read_bytes())
     return _table(config) if isinstance(config, TableConfig) else datasets.load(config)
 
 
@@ -111,7 +122,8 @@ def is_here(config: datasets.DatasetConfig) -> bool:
 def describe_table(config: TableConfig) -> list[str]:
     """How the file was understood, in sentences."""
     kind = f"{config.classes} classes" if config.classes else "regression"
-    return [f"{config.shape[0]} rows and {config.shape[1]} columns; {kind}.", *_table(config).remarks]
+    remarks = table.remarks if isinstance(table := load_dataset(config), Table) else []
+    return [f"{config.shape[0]} samples and {config.shape[1]} features; {kind}.", *remarks]
 
 
 def _table(config: TableConfig) -> Table:
@@ -132,12 +144,18 @@ def _as_yaml(message: str) -> str:
 @lru_cache(maxsize=4)
 def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
     problem = load_problem(file, reading, roles)
-    y = np.nan_to_num(problem.y, nan=-1).astype(int) if problem.task == "classification" else problem.y
     if problem.parts is not None:
         for part in ("train", "test"):
             if PARTS.index(part) not in problem.parts[problem.labelled]:
                 raise TableError(f"{roles.split!r} marks no labelled row as {part}.")
+    return as_table(problem)
+
+
+def as_table(problem: Problem) -> Table:
+    y = np.nan_to_num(problem.y, nan=-1).astype(int) if problem.task == "classification" else problem.y
     left_out = [f"{name!r} is left out, as {reason}." for name, reason in problem.left_out.items()]
+    if len(left_out) > 10:
+        left_out[10:] = [f"{len(left_out) - 10} more columns are left out."]
     return Table(
         problem.values,
         y,
@@ -147,6 +165,5 @@ def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
         labelled=problem.labelled,
         groups=problem.groups,
         parts=problem.parts,
-        remarks=[*map(_as_yaml, problem.notes), *left_out[:10]]
-        + [f"{len(left_out) - 10} more columns are left out."] * (len(left_out) > 10),
+        remarks=[*map(_as_yaml, problem.notes), *left_out],
     )
