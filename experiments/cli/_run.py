@@ -1,7 +1,7 @@
 """``featsift run``."""
 
+import json
 from argparse import Namespace
-from dataclasses import replace
 
 from featsift.experiments.cli._explain import explain
 from featsift.experiments.cli._work import conclude, dry_run, launcher_of
@@ -74,5 +74,6 @@ def _launcher(args: Namespace, sweep: Sweep) -> Launcher:
     if args.jobs:
         options.pop("n_jobs", None)
     args.launcher = args.launcher or name
-    launcher = launcher_of(args, args.timeout or sweep.timeout)
-    return replace(launcher, options=options | launcher.options)
+    configured = [f"{key}={json.dumps(value)}" for key, value in options.items()]
+    args.launcher_option = configured + args.launcher_option
+    return launcher_of(args, args.timeout or sweep.timeout)

@@ -1,12 +1,14 @@
 """The folder that Hydra gives a command: its log, and each job's ``.hydra`` files."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from textwrap import indent
 from typing import Any, cast
+from unittest.mock import patch
 
 from omegaconf import DictConfig, OmegaConf
 
@@ -29,6 +31,7 @@ def command_folder(sweep: Sweep) -> Iterator[Path]:
         folder = Path(hydra.sweep.dir if sweep.multirun else hydra.run.dir).absolute()
         log_name = OmegaConf.select(hydra, "job_logging.handlers.file.filename")
         levels = dict.fromkeys(_verbose_loggers(plain(hydra.verbose)), logging.DEBUG)
+    for_workers = {"FEATSIFT_LOG_LEVEL": "DEBUG"} if levels else {}
     if sweep.sweeper:  # which tells its trials and its result through these
         levels = {"hydra": logging.INFO, "hydra_plugins": logging.INFO} | levels
     folder.mkdir(parents=True, exist_ok=True)
@@ -36,7 +39,8 @@ def command_folder(sweep: Sweep) -> Iterator[Path]:
         OmegaConf.save(sweep.grids[0].master, folder / "multirun.yaml")
     if not sweep.sweeper and (len(sweep.jobs) <= MOST_JOB_FOLDERS or _names_subdir(sweep)):
         _write_jobs(sweep)
-    with _logging(folder / Path(log_name).name if log_name else None, levels):
+    log_file = folder / Path(log_name).name if log_name else None
+    with _logging(log_file, levels), patch.dict(os.environ, for_workers):
         # A verbose line is in the log file too.
         log = _LOG.debug if _LOG.isEnabledFor(logging.DEBUG) else TRANSCRIPT.info
         for job in [] if sweep.sweeper else sweep.jobs:

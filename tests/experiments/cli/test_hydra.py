@@ -207,6 +207,15 @@ def test_a_commands_folder_is_in_the_home_unless_it_is_named(command, home, tmp_
     assert logging.getLogger("featsift").level == logging.NOTSET
 
 
+def test_verbose_reaches_the_workers(monkeypatch):
+    levels = []
+    monkeypatch.setattr(
+        _run, "perform", lambda *_, **__: levels.append(os.getenv("FEATSIFT_LOG_LEVEL")) or Outcome()
+    )
+    assert main(["run", "hydra.verbose=true"]) == 0
+    assert levels == ["DEBUG"] and "FEATSIFT_LOG_LEVEL" not in os.environ
+
+
 def test_a_large_sweep_has_job_folders_only_if_it_names_them(command, tmp_path, monkeypatch):
     monkeypatch.setattr(command_folder, "MOST_JOB_FOLDERS", 1)
     monkeypatch.chdir(tmp_path)

@@ -1,10 +1,12 @@
 """A sweep composes each top-level key apart. Its jobs must be those that Hydra itself composes."""
 
+from functools import cache
+
 import pytest
 from hydra import compose, initialize_config_dir
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.hydra_config import HydraConfig
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
@@ -38,7 +40,7 @@ OTHERS = [
     ["++method._search_.bins=[2,3]"],
     ["++dataset.sample.rows=50,60", "++dataset.relevant=4"],
     ["++evaluator.settings={a:1}"],
-    ["protocol.folds='3'", "protocol.max_train_rows=${oc.decode:'40'}", "protocol.labelled=${seed}"],
+    ["protocol.folds='3'", "protocol.max_train_rows=${oc.select:nothing,40}", "protocol.labelled=${seed}"],
     ["seed=range(2,4)"],
     ["k=[1,2],3", "k=[${seed}]"],
     [
@@ -80,7 +82,19 @@ def by_hydra(catalog, config_name, overrides):
         return OmegaConf.to_container(job), resolved
 
 
+@cache
+def parsed(line):
+    (override,) = parse([line])
+    return override.get_key_element(), repr(override.value())
+
+
+def meaning(overrides):
+    """Hydra's sweeper escapes characters that need no escape."""
+    return list(map(parsed, overrides))
+
+
 @settings(
+    phases=[Phase.explicit, Phase.generate],  # shrinking would take minutes
     max_examples=6,
     derandomize=True,
     database=None,
@@ -95,7 +109,7 @@ def by_hydra(catalog, config_name, overrides):
 def test_every_job_has_the_config_that_hydra_composes(catalog, config_name, arguments, place):
     sweep = Sweep(catalog, arguments, True, config_name)
     (expected,) = BasicSweeper.split_arguments(parse(arguments), None)
-    assert sorted(job.overrides for job in sweep.jobs) == sorted(expected)
+    assert sorted(meaning(job.overrides) for job in sweep.jobs) == sorted(map(meaning, expected))
     values = [sweep.resolver.values(job) for job in sweep.jobs]
     for number in {place % len(values), len(values) - 1}:
         job = sweep.jobs[number]
