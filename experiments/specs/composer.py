@@ -1,8 +1,9 @@
 """Hydra's own composition of a job's config, and the files that it merges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 from hydra.core.config_store import ConfigStore
@@ -16,7 +17,7 @@ from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.home import home
 from featsift.experiments.specs.catalog import Catalog, config_errors
 from featsift.experiments.specs.overrides import target
-from featsift.experiments.specs.schema import GROUP_KEYS, OPEN_GROUPS, RunConfig, check_key, leaves
+from featsift.experiments.specs.schema import GROUP_KEYS, KEYS, OPEN_GROUPS, RunConfig, check_key, leaves
 from featsift.library_internals import hydra_application
 
 #: The options of ``hydra/launcher``, besides Hydra's ``basic``. They need none of Hydra's plugins.
@@ -41,6 +42,8 @@ class Composer:
             raise UsageError(f"{folder / 'run.yaml'} has a built-in's name. Rename it.")
         self.application = hydra_application("featsift", "pkg://featsift.configs", folder)
         self.loader = self.application.config_loader
+        for source in self.loader.get_sources():
+            source.is_group = partial(_is_group, source.is_group)
         self._composed: dict[tuple[str, ...], DictConfig] = {}
         self._read: dict[str, tuple[str | None, dict[str, Any], list[Any]]] = {}
         OmegaConf.register_new_resolver("featsift_home", lambda: str(home()), replace=True)
@@ -162,6 +165,11 @@ class Composer:
             raise UsageError(f"The sweeper {name} needs a plugin: pip install hydra-{name}-sweeper")
         if options:
             check_name(group.removeprefix("hydra/"), name, options)
+
+
+def _is_group(is_folder: Callable[[str], bool], config_path: str) -> bool:
+    """Hydra takes every folder for a group. But ``metric=`` is a value, though a user has ``metric/``."""
+    return (config_path in GROUP_KEYS or config_path not in KEYS) and is_folder(config_path)
 
 
 def _explain_unknown_key(error: OmegaConfBaseException, place: str) -> None:

@@ -150,6 +150,13 @@ def test_a_file_that_is_not_laid_out_for_hydra_is_told_how(write, runs, user_fol
         Sweep(Catalog(user_folder), [], False, "alone")
 
 
+def test_a_folder_named_like_a_value_is_no_group(user_folder):
+    for name in ("metric", "study"):
+        (user_folder / name).mkdir()
+    sweep = Sweep(Catalog(user_folder), ["metric=auroc", "study=a,b"], True)
+    assert sweep.metric == "auroc" and [run.study for run in sweep.runs()] == ["a", "b"]
+
+
 def test_a_primary_config_of_ones_own(write, user_folder, capsys):
     write("mine", "defaults: [run, override method: mim, _self_]\nmethod: {bins: 3}\nk: 2", header="")
     assert main(["run", "-cp", str(user_folder), "-cn", "mine", "--dry-run"]) == 0

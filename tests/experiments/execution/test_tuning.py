@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -9,6 +10,7 @@ from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.methods import Method
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.rescoring import Rescorer
+from featsift.experiments.store.results import Score
 
 
 def test_settings_are_distinct_and_start_with_the_methods_own():
@@ -46,11 +48,11 @@ def test_each_split_and_k_gets_the_best_by_validation(method, dataset, name, val
 def test_test_scores_play_no_part(sweep, home):
     search = Search(sweep("method=cmim", "k=2"), 3, Rescorer(Store(home)))
     scores = [{"validation": 1, "test": 99}, {"validation": 2, "test": 0}, {"validation": 2, "test": 50}]
-    results = [
-        (run, {"evaluations": [{"evaluator": "svm", "k": 2, "metric": "accuracy"} | each]})
-        for run, each in zip(search.runs(), scores, strict=True)
-    ]
-    assert [run.method for run in search.winners(results)] == [results[1][0].method]
+    tried = [run.method for run in search.runs()]
+    results = SimpleNamespace(
+        find=lambda run: Score(None, "svm", 2, "accuracy", **scores[tried.index(run.method)])
+    )
+    assert [run.method for run in search.winners(results)] == [tried[1]]
 
 
 def test_rivals_get_as_many_trials_and_a_shortfall_is_told(run, user_folder, capsys):

@@ -27,6 +27,7 @@ FILES = {
     + "defaults: [override /evaluator: knn]\nseed: 4\nmethod: {bins: 6}\nprotocol: {test_fraction: 0.3}",
     "paired": "defaults:\n- run\n- optional pair: ${method}_${dataset}\n- _self_",
     "experiment/heir": GLOBAL + "defaults: [plain, override /protocol: cv, _self_]\nk: [7]",
+    "experiment/named": GLOBAL + "study: ${hydra:job.override_dirname}",
     "experiment/merging": GLOBAL + "dataset: {sample: {folds: 2}}",
 }
 METHODS = ["method=mim", "method=cmim,jmi", "method=heir,cmim", "method=mim,wide"]
@@ -47,7 +48,6 @@ OTHERS = [
         "study=7",
         "study=${seed}",
         "study=${hydra:runtime.choices.dataset}",
-        "study=${hydra:job.override_dirname}",
     ],
 ]
 COMMANDS = st.tuples(
@@ -67,7 +67,7 @@ def catalog(user_folder):
 
 
 def by_hydra(catalog, config_name, overrides):
-    """A job's config, with its interpolations open and resolved. The primary config is in the user's folder."""
+    """A job's config, with its interpolations open and resolved."""
     with initialize_config_dir(str(catalog.user_folder.resolve()), version_base=None), hydra_config(None):
         overrides = [*overrides, "hydra.searchpath=[pkg://featsift.configs]"]
         config = compose(
@@ -95,7 +95,7 @@ def meaning(overrides):
 
 @settings(
     phases=[Phase.explicit, Phase.generate],  # shrinking would take minutes
-    max_examples=6,
+    max_examples=5,
     derandomize=True,
     database=None,
     deadline=None,
@@ -106,6 +106,7 @@ def meaning(overrides):
 @example(
     config_name="run", arguments=["+experiment=merging", "dataset=shadow,digits", "protocol=cv,gfs"], place=1
 )
+@example(config_name="run", arguments=["seed=1,2", "+experiment=named", "method=mim"], place=1)
 def test_every_job_has_the_config_that_hydra_composes(catalog, config_name, arguments, place):
     sweep = Sweep(catalog, arguments, True, config_name)
     (expected,) = BasicSweeper.split_arguments(parse(arguments), None)

@@ -20,7 +20,7 @@ def test_every_key_has_a_default(sweep):
 def test_evaluators_and_ks_share_a_run(sweep):
     runs = sweep("method=glob(*mim,exclude=semi*)", "evaluator=svm,knn", "k=5,10", "seed=range(2)")
     assert [run.label for run in runs] == [f"{m} digits seed={s}" for m in ("cmim", "mim") for s in (0, 1)]
-    assert {(each.evaluator.name, each.k) for each in runs[0].trials} == {
+    assert {(each.evaluator.name, each.k) for each in runs[0].evaluations} == {
         (e, k) for e in ("svm", "knn") for k in (5, 10)
     }
 
@@ -60,7 +60,7 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
     assert (fisher.feasible, fisher.skipped) == ([], "fisher does not do regression")
     assert ([each.k for each in lasso.feasible], lasso.skipped) == (
         [5],
-        "K=11 exceeds the 10 columns of diabetes",
+        "K=11 exceeds the 10 features of diabetes",
     )
 
 
@@ -102,7 +102,7 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
         ("run --launcher-option partition=a", "Unknown joblib option"),
         ("run tune=0", "above 0"),
         ("run -m tune=2,3", "cannot be swept"),
-        ("run tune=3 protocol=gfs", "needs validation rows"),
+        ("run tune=3 protocol=gfs", "needs validation samples"),
         ("run tune=3 method._search_.beta=0.5", "must be a list of values"),
         ("run timeout=soon", "could not be converted to Float"),
         ("run metric=auc", "Did you mean auroc"),
@@ -112,7 +112,7 @@ def test_unfit_pairs_are_skipped_with_a_reason(sweep):
         ("sync", "There is no store"),
         ("sync nowhere", "neither a FEATSIFT_HOME"),
         ("run method", "missing EQUAL"),
-        ("run k=100", "K=100 exceeds the 64 columns"),
+        ("run k=100", "K=100 exceeds the 64 features"),
         ("reproduce table2", "Did you mean gfs/table2 or gradenfs/table2"),
         ("reproduce gradenfs/table2 --methods fisher,cmin", "Did you mean cmim"),
         ("reproduce gradenfs/table2 --budget quik", "Did you mean quick"),
@@ -183,7 +183,7 @@ def test_budgets_name_real_things_and_standard_leaves_gradenfs_uncut():
     assert not [method for rule in standard.cuts for method in rule.methods if method.startswith("gradenfs")]
     assert set(standard.dataset_seeds) <= set(catalog.options["dataset"])
     mnist = catalog.load("dataset", "mnist", DatasetConfig)
-    assert standard.describe_cuts(methods["stg"], mnist) == ["epochs 4 instead of 100"]
+    assert standard.describe_reductions(methods["stg"], mnist) == ["epochs 4 instead of 100"]
 
 
 def test_the_self_supervised_methods_get_a_regression_target_alike(sweep):
