@@ -107,8 +107,8 @@ def _summary(values: list[Any]) -> str:
     if len(values) == 1:
         return str(values[0])
     if len(counts) > 3 and all(type(value) in (int, float) for value in values):
-        return f"from {min(values)} to {max(values)}, with median {median_low(values)} of {len(values)}"
-    return ", ".join(f"{value} in {count}" for value, count in counts) + f" of {len(values)}"
+        return f"from {min(values)} to {max(values)} ({len(values)} searches, median {median_low(values)})"
+    return ", ".join(f"{value} ({count} of {len(values)} searches)" for value, count in counts)
 
 
 def _standing(score: Score | None) -> tuple[int, float]:

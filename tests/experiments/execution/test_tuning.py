@@ -34,7 +34,7 @@ def test_each_split_and_k_gets_the_best_by_validation(method, dataset, name, val
     assert run(*shared, "tune=4", f"method._search_.{name}=[{values}]", "study=tuned") == 0
     out, err = capsys.readouterr()
     assert "12 selections" in err
-    assert re.search(rf"Winning parameters.*\n{method} on {dataset}, with svm\n  {name}: .* of 6\n", out)
+    assert re.search(rf"Winning parameters.*\n{method} on {dataset}, with svm\n  {name}: .*6 searches", out)
     assert run(*shared, f"method.{name}={values}", "study=all") == 0
     assert "To compute: nothing" in capsys.readouterr().err
 
@@ -91,5 +91,5 @@ def test_optuna_optimises_the_validation_score(sweep, best, run, home, tmp_path,
 
 def test_the_winners_are_summarised():
     assert _summary([3]) == "3"
-    assert _summary([3, 5, 3]) == "3 in 2, 5 in 1 of 3"
-    assert _summary([0.5, 2, 9, 4]) == "from 0.5 to 9, with median 2 of 4"
+    assert _summary([3, 5, 3]) == "3 (2 of 3 searches), 5 (1 of 3 searches)"
+    assert _summary([0.5, 2, 9, 4]) == "from 0.5 to 9 (4 searches, median 2)"
