@@ -54,9 +54,15 @@ def _with_conditions(comparison: Comparison, found: list[Piece | str | None]) ->
 
 
 def write_report(
-    folder: Path, name: str, notes: list[str], parts: list[Comparison], swept: list[Comparison], x: str
-) -> list[tuple[str, list[Piece | str]]]:
-    """Write the page and each piece's files. Return the sections, by their titles."""
+    folder: Path,
+    name: str,
+    notes: list[str],
+    parts: list[Comparison],
+    swept: list[Comparison],
+    x: str,
+    style: Style,
+) -> tuple[list[Path], list[Piece | str]]:
+    """Write the page and each piece's files. Return their paths, with the page's first, and the pieces."""
     contents: dict[str, bytes] = {}
 
     def shown(title: str, found: list[Piece | str], several: bool) -> Iterator[Any]:
@@ -70,7 +76,7 @@ def write_report(
             links = {f"{stem}.{kind}": _address(kind, content) for kind, content in made.items()}
             yield vars(piece) | {"links": links, "picture": piece.figure and _address("svg", piece.svg())}
 
-    with (style := Style()).applied(), mpl.rc_context({"svg.fonttype": "none", "font.family": "sans-serif"}):
+    with style.applied(), mpl.rc_context({"svg.fonttype": "none", "font.family": "sans-serif"}):
         curves: list[tuple[str, list[Piece | str]]] = [
             (each.title, _with_conditions(each, [figures.against_setting(each, x, style)])) for each in swept
         ]
@@ -83,7 +89,8 @@ def write_report(
     template = (files(__package__) / "page.html").read_text(encoding="utf-8")
     page = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(template)
     _save(folder, {PAGE_NAME: page.render(name=name, notes=notes, sections=blocks).encode()} | contents)
-    return sections
+    paths = [folder / each for each in (PAGE_NAME, *contents)]
+    return paths, [piece for _, found in sections for piece in found]
 
 
 def _address(kind: str, content: bytes) -> str:

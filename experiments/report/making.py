@@ -1,0 +1,78 @@
+"""From a study's name to its report. The command and the Python API both call this."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.render.style import Style
+from featsift.experiments.render.tables import as_text
+from featsift.experiments.report.comparison import comparisons
+from featsift.experiments.report.page import write_report
+from featsift.experiments.report.study import Study
+from featsift.experiments.store.files import Store
+from featsift.experiments.store.rescoring import Rescorer
+
+
+@dataclass
+class Report:
+    """``files`` are those beside the ``page``. The ``scores`` and the ``notes`` are text to print."""
+
+    page: Path
+    files: list[Path]
+    scores: list[str]
+    notes: list[str]
+
+
+def make_report(
+    store: Store,
+    name: str,
+    rescorer: Rescorer,
+    folder: Path,
+    style: Style,
+    *,
+    methods: Sequence[str] | None = None,
+    datasets: Sequence[str] | None = None,
+    evaluators: Sequence[str] | None = None,
+    seeds: int | None = None,
+    k: int | None = None,
+    control: str | None = None,
+    x: str | None = None,
+    alpha: float = 0.05,
+) -> Report:
+    """Write the report of the study ``name``, and print nothing. The keywords are the command's options."""
+    only = {"method": methods, "dataset": datasets, "evaluator": evaluators, "seeds": seeds}
+    study, choices = Study(store, name, rescorer, only), (k, control, alpha)
+    rows, swept = study.labelled(), []
+    parts = comparisons(study, rows, *choices)
+    if control and not ((rows["id"] == control) | (rows["Method"] == control)).any():
+        check_name("control", control, set(rows["id"]))
+    if k and k not in set(rows["k"]):
+        raise UsageError(f"No run has K = {k}. They have {', '.join(map(str, sorted(set(rows['k']))))}.")
+    if x:
+        known = study.swept()
+        x = next((each for each in sorted(known) if each.partition(".")[2] == x), x)
+        check_name("swept setting", x, known)
+        swept = comparisons(study, study.labelled(x), *choices) if x != "k" else []
+    notes, scores = list(study.notes), []
+    for part in parts:
+        absent = [
+            each
+            for group in ("Method", "Dataset")
+            for each in sorted(set(rows[group]) - set(part.given[group]))
+        ]
+        if absent:
+            notes.append(f"Not run with {part.title}: {', '.join(absent)}.")
+
+    with warnings.catch_warnings(record=True) as caught:  # matplotlib's come again for each file
+        (page, *files), pieces = write_report(folder, name, notes, parts, swept, x or "", style)
+    notes += [f"Drawing: {each.message}" for each in caught]
+    for piece in pieces:
+        if isinstance(piece, str):
+            notes.append(piece)
+        elif piece.table and piece.name == "missing":
+            notes.append(f"{piece.table.caption} The page says which, and why.")
+        elif piece.table and piece.name == "scores":
+            scores.append(as_text(piece.table))
+    return Report(page, files, scores, list(dict.fromkeys(notes)))
