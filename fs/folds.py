@@ -1,13 +1,13 @@
-"""Folds for tables of any shape: rare classes, groups of unequal size, or only a few rows."""
+"""Folds for tables of any shape: rare classes, groups of unequal size, or only a few samples."""
 
 import numpy as np
 import pandas as pd
 
-from featsift.base import Array
+from featsift.arrays import Array
 
 
 def assign_folds(y: Array, classify: bool, groups: Array | None, count: int, seed: int) -> Array:
-    """A fold for each row, with a group in one fold, and each class as evenly spread as that allows.
+    """A fold for each sample, with a group in one fold, and each class as evenly spread as that allows.
 
     The largest groups are placed first, each in the fold that has least of its classes.
     """
