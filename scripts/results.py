@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 from featsift.experiments.execution.progress import say
-from featsift.experiments.exhibits.claims.page import count_due, pages
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.output import write
+from featsift.experiments.exhibits.pages.front import pages, pictures
 from featsift.experiments.exhibits.recording import complete
-from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.exhibits.results import Exhibit, count_due
 from featsift.experiments.exhibits.verification import default_runs
-from featsift.experiments.home import home
+from featsift.experiments.home import home, replacing
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.record import Record
@@ -38,8 +38,10 @@ def draw(grids: dict[str, Grid], record: Record) -> None:
             say(f"The record lacks {due} cells of {name}, so its files stay as they are.")
         else:
             write(exhibit, RESULTS)
-    for name, content in pages(exhibits, RESULTS).items():
-        (RESULTS / name).write_bytes(content.encode())
+    texts = {name: text.encode() for name, text in pages(exhibits, RESULTS).items()}
+    for name, content in (texts | pictures(exhibits)).items():
+        with replacing(RESULTS / name) as temporary:
+            temporary.write_bytes(content)
     say(f"Wrote {RESULTS / 'README.md'}")
 
 

@@ -1,4 +1,5 @@
 title: G-FS
+methods: [gfs, gfs_no_graph, gfs_no_batch]
 citation: Tan, Qiu and Gui, "Graph Representation Learning Enhanced Semi-supervised Feature Selection", 2024.
 inferred: [A-SFS, IGRM]
 other_data:

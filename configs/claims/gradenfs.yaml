@@ -1,4 +1,5 @@
 title: GradEnFS
+methods: [gradenfs_batch, gradenfs_epoch]
 citation: Liu et al., "Supervised Feature Selection via Ensemble Gradient Information from Sparse Neural Networks", AISTATS 2024.
 claims:
   - text: GradEnFS, in its better variant, is the best selector on six of the nine datasets.

@@ -44,6 +44,13 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
+def _naming(text: str) -> tuple[str, str]:
+    method, equals, name = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not ID=TEXT, as in 'cmim=Our method'")
+    return method.strip(), name
+
+
 def _meaning(meanings: dict[str, str]) -> Callable[[str], str]:
     return lambda text: meanings.get(text, text)
 
@@ -81,6 +88,23 @@ def _add_select(select: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
 
 
+def _add_style(parser: argparse.ArgumentParser, formats: str) -> None:
+    """An option for each field of ``Style``."""
+    add = parser.add_argument_group("style").add_argument
+    add("--format", dest="formats", type=_names, metavar="A,B", help=formats)
+    add("--width", type=_size(1, 50), metavar="INCHES", help="a column is 3.4, and a page 7")
+    add("--height", type=_size(0.5, 50), metavar="INCHES")
+    add("--font", metavar="NAME", help="such as STIXGeneral, which is like Times")
+    add("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
+    add("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
+    add("--xlabel", metavar="TEXT")
+    add("--ylabel", metavar="TEXT")
+    add("--name", dest="names", action="append", type=_naming, metavar="ID=TEXT", help="rename a method")
+    add("--highlight", type=_names, metavar="A,B", help="draw these methods on top, and mute the others")
+    add("--no-highlight", dest="highlight", action="store_const", const=[], help="draw all methods alike")
+    add("--bands", action=argparse.BooleanOptionalAction, help="default: on, unless there are many curves")
+
+
 def _add_report(report: argparse.ArgumentParser) -> None:
     add = report.add_argument
     add("--study", default="featsift", metavar="NAME")
@@ -99,6 +123,7 @@ def _add_report(report: argparse.ArgumentParser) -> None:
         help="the level of tests and intervals (default: 0.05)",
     )
     add("--out", type=Path, metavar="DIR", help="default: output/reports/NAME in FEATSIFT_HOME")
+    _add_style(report, "tex, csv, pdf, png or svg (default: the first three)")
 
 
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -158,14 +183,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     plot.add_argument(
         "--source", choices=["store", "record"], help="default: your store, and the record for the rest"
     )
-    plot.add_argument(
-        "--format", type=_names, metavar="A,B", help="pdf, png, svg, md or csv; for a table md, tex or csv"
-    )
-    plot.add_argument("--width", type=_size(1, 50), metavar="INCHES", help="a column is 3.4, and a page 7")
-    plot.add_argument("--height", type=_size(0.5, 50), metavar="INCHES")
-    plot.add_argument("--font", metavar="NAME", help="such as STIXGeneral, which is like Times")
-    plot.add_argument("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
-    plot.add_argument("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
+    _add_style(plot, "pdf, png, svg, md or csv; for a table md, tex or csv")
 
     _add_report(commands.add_parser("report", help="compare the methods of a study"))
 

@@ -8,6 +8,7 @@ from featsift.experiments.exhibits.borrowing import borrowable, stored_results
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.home import home
+from featsift.experiments.render.style import Style
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.record import Record, shipped_results
@@ -32,9 +33,5 @@ def main(args: Namespace) -> int:
             f"No cell of {grid.name} has all its runs at budget {args.budget}."
             " Compute them with 'featsift reproduce' and the same options."
         )
-    style = {name: getattr(args, name) for name in ("width", "height", "font", "font_size", "dpi")}
-    style = {name: value for name, value in style.items() if value is not None}
-    if style and grid.config.kind == "table":
-        raise UsageError(f"{grid.name} is a table, which takes its size and font from your document.")
-    show(exhibit, args.format, **style)
+    show(exhibit, Style.from_options(vars(args)))
     return 0

@@ -16,7 +16,8 @@ _CHOICES = ("methods", "datasets", "evaluators", "seeds", "k", "control", "x", "
 def main(args: Namespace) -> int:
     store, folder = Store(home()), args.out or home() / "output" / "reports" / slug(args.study)
     choices = {name: getattr(args, name) for name in _CHOICES}
-    report = make_report(store, args.study, Rescorer(store, args.metric), folder, Style(), **choices)
+    style = Style.from_options(vars(args))
+    report = make_report(store, args.study, Rescorer(store, args.metric), folder, style, **choices)
     for table in report.scores:
         print(table, end="\n\n")
     say("\n".join([*report.notes, f"Wrote {report.page}, and its tables and figures beside it."]))

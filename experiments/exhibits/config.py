@@ -56,6 +56,15 @@ class ExhibitSweep:
 
 
 @dataclass
+class Note:
+    """It is shown if the exhibit has one of ``methods`` on one of ``datasets``. An empty list is any."""
+
+    text: str
+    methods: list[str] = field(default_factory=list)
+    datasets: list[str] = field(default_factory=list)
+
+
+@dataclass
 class ExhibitConfig:
     title: str
     protocol: str
@@ -82,11 +91,12 @@ class ExhibitConfig:
     panels: list[str] = field(default_factory=lambda: ["sweep", "dataset"])
     series: str = "method"
     k_label: str = "Features kept (K)"
+    highlight: list[str] = field(default_factory=list)
 
     published: str | None = None
     published_as: dict[str, str] = field(default_factory=dict)
     ids: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def load_exhibit(catalog: Catalog, name: str) -> ExhibitConfig:
@@ -102,6 +112,14 @@ def load_exhibit(catalog: Catalog, name: str) -> ExhibitConfig:
     for key in ("datasets", "methods", "measures", "rows", "columns"):
         if not getattr(config, key):
             raise UsageError(f"{name}: {key} is empty.")
+    ours = {published: own for own, published in config.ids.items()}
+
+    def names(group: str, options: list[str]) -> list[str]:
+        return [catalog.load(group, ours.get(each, each), dict)["name"] for each in options]
+
+    for note in config.notes:
+        note.methods, note.datasets = names("method", note.methods), names("dataset", note.datasets)
+    config.highlight = names("method", config.highlight)
     return config
 
 
@@ -110,7 +128,10 @@ def is_file(name: str) -> bool:
 
 
 def _values(catalog: Catalog, name: str, children: tuple[str, ...]) -> dict[str, Any]:
-    """A key replaces the whole of its namesake in the exhibit that it is ``based_on``. Notes are its own."""
+    """A key replaces the whole of its namesake in the exhibit that it is ``based_on``.
+
+    That one's notes are dropped, unless ``inherit_notes`` is set.
+    """
     if name in children:
         raise UsageError(f"Exhibit {name} is based on itself.")
     values: Any
@@ -121,7 +142,13 @@ def _values(catalog: Catalog, name: str, children: tuple[str, ...]) -> dict[str,
         values = catalog.load("exhibit", name, dict)
     if not isinstance(values, dict):
         raise UsageError(f"{name} must hold keys and values, such as 'title: My table'.")
+    if not isinstance(notes := values.get("notes", []), list):
+        raise UsageError(f"{name}: notes must be a list.")
+    values["notes"] = [note if isinstance(note, dict) else {"text": note} for note in notes]
     if (parent := values.pop("based_on", None)) is None:
         return values
     parent = str(Path(name).parent / parent) if is_file(str(parent)) else str(parent)
-    return _values(catalog, parent, (*children, name)) | {"notes": [], "published": None} | values
+    inherited = _values(catalog, parent, (*children, name))
+    if values.pop("inherit_notes", False):
+        values["notes"] = inherited["notes"] + values["notes"]
+    return inherited | {"published": None} | values

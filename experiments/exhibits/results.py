@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache
 from statistics import fmean, stdev
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from featsift.experiments.exhibits.config import ExhibitSweep
 from featsift.experiments.exhibits.grid import Cell, Grid
+from featsift.experiments.render.names import renamed
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.record import shipped_results
 from featsift.experiments.store.results import Results, Score
 
 BORROWED = "Taken from the committed record, and not computed on this machine."
+_STAND_IN = "{} stands in."
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Result:
     scores: list[Score] = field(default_factory=list)
     published_mean: float | None = None
     published_std: float | None = None
+    published_note: str | None = None
 
     @property
     def run(self) -> Run:
@@ -92,15 +96,33 @@ class Exhibit:
             if result.missing and unavailable and run.dataset.name in unavailable:
                 result.notes = [f"Missing: {unavailable[run.dataset.name]}"]
             if run.method.name != cell.method.name:
-                result.notes.append(f"{run.method.label} stands in.")
+                result.notes.append(_STAND_IN.format(run.method.label))
             if result.values and cell.measure.needs_run:
                 if cell in borrowed:
                     result.notes.append(BORROWED)
                 if cell.reductions:
                     result.notes.append(f"Reduced budget: {'; '.join(cell.reductions)}.")
                 result.notes += cell.other_reductions
-            result.published_mean, result.published_std = self._published(result)
+            result.published_mean, result.published_std, result.published_note = self._published(result)
         self.results = [each for result in self.results for each in _by_epoch(result)]
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """A copy in which some methods, by our ids or the paper's, have other labels."""
+        if not names:
+            return self
+        labels = {each.run.method.name: each.run.method.label for each in self.results}
+        labels |= {method.name: method.label for method in self.grid.methods}
+        ours = {self.grid.published_id(name): name for name in labels}
+        labels = renamed(labels, {ours.get(name, name): text for name, text in names.items()})
+        exhibit = copy(self)
+        exhibit.results = []
+        for result in self.results:
+            method, ran = result.cell.method, result.run.method
+            cell = replace(result.cell, method=replace(method, label=labels[method.name]))
+            old, new = _STAND_IN.format(ran.label), _STAND_IN.format(labels[ran.name])
+            notes = [new if note == old else note for note in result.notes]
+            exhibit.results.append(replace(result, cell=cell, notes=notes))
+        return exhibit
 
     def keys(self, result: Result) -> dict[str, Any]:
         """The columns that say what a figure is of."""
@@ -128,7 +150,7 @@ class Exhibit:
         ]
         return pd.DataFrame(rows)
 
-    def _published(self, result: Result) -> tuple[float | None, float | None]:
+    def _published(self, result: Result) -> tuple[float | None, float | None, str | None]:
         keys, config = self.keys(result), self.config
         paper, _, table = (config.published or self.grid.name).rpartition("/")
         method = config.published_as.get(result.run.method.name, keys["method"])
@@ -138,8 +160,13 @@ class Exhibit:
                 and row.evaluator in (None, keys["evaluator"].removesuffix("_mirrored"))
                 and (not config.sweeps or not row.setting or row.setting == result.cell.point.id)
             ):
-                return row.mean, row.std
-        return None, None
+                return row.mean, row.std, row.note
+        return None, None, None
+
+
+def count_due(exhibit: Exhibit) -> int:
+    """How many of its cells lack runs."""
+    return sum(result.missing for result in exhibit.results)
 
 
 def find_scores(cell: Cell, results: Results) -> list[Score]:

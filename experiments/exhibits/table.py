@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from featsift.experiments.errors import UsageError
-from featsift.experiments.exhibits.captions import caption, general_notes, has_usual_k
+from featsift.experiments.exhibits.captions import caption, has_usual_k
+from featsift.experiments.exhibits.notes import general_notes
 from featsift.experiments.exhibits.results import Exhibit, Result
 from featsift.experiments.render.tables import Box, Layout, mark_best, mean_and_spread
 from featsift.experiments.specs.metrics import METRICS
@@ -15,7 +16,10 @@ Key = tuple[str, ...]
 
 
 class ExhibitTable(Layout):
-    """A footnote goes on the largest part that it applies to: the table, a column, a row or a cell."""
+    """A footnote goes on the largest part that it applies to: the table, a column, a row or a cell.
+
+    ``overall`` has those that apply to the table.
+    """
 
     def __init__(self, exhibit: Exhibit) -> None:
         self._exhibit, results = exhibit, exhibit.results
@@ -32,8 +36,8 @@ class ExhibitTable(Layout):
             by_column[column].append(result)
         filled: list[tuple[Box, Result]] = []
 
-        overall = _common(results) if len(results) > 1 else []
-        tops = {key: _common(column, overall) if len(column) > 1 else [] for key, column in by_column.items()}
+        self.overall = overall = _common(results)
+        tops = {key: _common(column, overall) for key, column in by_column.items()}
         self.stubs = len(down)
         self.header = [Box(self._title(dimension)) for dimension in down]
         self.header += [Box(", ".join(key), notes=notes) for key, notes in tops.items()]
@@ -87,8 +91,11 @@ class ExhibitTable(Layout):
 
 
 def _common(results: Sequence[Result], known: Sequence[str] = ()) -> list[str]:
-    """The notes of every filled cell, or of every cell if none is filled."""
-    first, *rest = [result for result in results if result.values] or results
+    """The notes that several cells all have. Empty cells do not count where most are filled."""
+    filled = [result for result in results if result.values]
+    first, *rest = filled if len(filled) > len(results) / 2 else results
+    if not rest:
+        return []
     return [note for note in first.notes if note not in known and all(note in each.notes for each in rest)]
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from textwrap import fill
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,11 +11,27 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from featsift.experiments.render.panels import add_legend, flowed
+from featsift.experiments.render.emphasis import Emphasis
+from featsift.experiments.render.panels import add_legend, flowed, label_panels, panel_size
 from featsift.experiments.render.style import Look, Style
 
 _MOST_TICKS = 7
 _MOST_MARKERS = 15
+
+
+class _Weight(NamedTuple):
+    """How strongly a curve is drawn. ``band`` is its band's opacity."""
+
+    line: float
+    marker: float
+    opacity: float
+    band: float
+    layer: int
+
+
+_PLAIN = _Weight(line=1, marker=4.2, opacity=1, band=0.12, layer=2)
+_MUTED = _Weight(line=0.7, marker=3.4, opacity=0.7, band=0.07, layer=2)
+_HIGHLIGHTED = _Weight(line=1.6, marker=4.8, opacity=1, band=0.18, layer=3)
 
 
 @dataclass
@@ -46,53 +62,69 @@ class Chart:
     marks: dict[str, float] = field(default_factory=dict)
 
 
-def draw_charts(charts: Sequence[Chart], style: Style) -> Figure:
-    """A panel for each chart, above one legend. Call it under ``style.applied()``."""
+def draw_charts(charts: Sequence[Chart], style: Style, emphasis: Emphasis | None = None) -> Figure:
+    """A panel for each chart, above one legend. Call it under ``style.applied()``.
+
+    Without an ``emphasis``, the curves are drawn alike and all have bands.
+    """
     figure, panels = flowed(len(charts), style)
     handles: dict[str, Any] = {}
     for panel, chart in zip(panels, charts, strict=True):
-        _set_x_axis(panel, chart)
-        handles |= {curve.label: _draw_curve(panel, curve) for curve in chart.curves}
+        _set_x_axis(panel, chart, style)
+        handles |= {each.label: _draw_curve(panel, each, emphasis or Emphasis()) for each in chart.curves}
         handles |= {label: panel.axvline(x, color="#D55E00") for label, x in chart.marks.items()}
-        panel.set(title=fill(chart.title, 34), xlabel=chart.x_label, ylabel=chart.y_label)
+        panel.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
         panel.grid(alpha=0.25, linewidth=0.5)
-    # A lone name is in the caption, unless it carries a setting.
-    if len(handles) > 1 or any("=" in label for label in handles):
+    label_panels(panels, [(chart.title, chart.x_label, chart.y_label) for chart in charts], style)
+    if handles:
         add_legend(figure, handles, style)
     return figure
 
 
-def _set_x_axis(panel: Axes, chart: Chart) -> None:
-    places = sorted(chart.ticks.values())
-    gaps = np.diff(places)
+def _set_x_axis(panel: Axes, chart: Chart, style: Style) -> None:
+    labels = sorted(chart.ticks, key=chart.ticks.__getitem__)
+    places = [chart.ticks[label] for label in labels]
+    gaps = np.diff(np.log(places) if chart.scale == "log" else places)
+    room = panel_size(panel)[0] - style.inches(8)
+    needs = [style.inches((len(left) + len(right)) / 2 + 0.3) for left, right in pairwise(labels)]
+    fits = all(gaps * room >= gaps.sum() * np.array(needs))
     panel.set_xscale("log" if chart.scale == "log" else "linear")
-    if chart.scale != "linear" or (len(places) <= _MOST_TICKS and all(gaps > 0.1 * gaps.sum())):
-        crowded = max(map(len, chart.ticks), default=0) > 8 and len(places) > 2
-        panel.set_xticks(list(chart.ticks.values()), list(chart.ticks), rotation=30 if crowded else 0)
-        panel.minorticks_off()
-    else:
-        panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], integer=places[-1] > 5))
+    if chart.scale == "linear" and (len(places) > _MOST_TICKS or not fits):
+        count = int(np.clip(room / style.inches(5), 2, 5))
+        panel.xaxis.set_major_locator(MaxNLocator(count, steps=[1, 2, 2.5, 5, 10], integer=places[-1] > 5))
+        return
+    slanted: Any = {} if fits else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    panel.set_xticks(places, labels, **slanted)
+    panel.minorticks_off()
 
 
-def _draw_curve(panel: Axes, curve: Curve) -> Any:
-    look = curve.look
+def _draw_curve(panel: Axes, curve: Curve, emphasis: Emphasis) -> Any:
+    look, weight = curve.look, _PLAIN
+    if emphasis.highlighted:
+        weight = _HIGHLIGHTED if curve.label in emphasis.highlighted else _MUTED
+    pen: Any = {"color": look.color, "alpha": weight.opacity, "zorder": weight.layer}
     if curve.x is None:
-        return panel.axhline(np.ravel(curve.means)[0], color=look.color, linestyle=look.linestyle)
+        return panel.axhline(np.ravel(curve.means)[0], linestyle=look.linestyle, lw=weight.line, **pen)
     columns = np.array(np.broadcast_arrays(curve.x, curve.means, curve.spreads, curve.partial), float)
     x, means, spreads, partial = columns[:, np.argsort(columns[0])]
     spreads, marker = np.nan_to_num(spreads), look.marker or ("_" if len(x) == 1 else "")
-    if len(x) == 1:
-        panel.vlines(x, means - spreads, means + spreads, color=look.color, linewidth=0.6)
-    else:
-        panel.fill_between(x, means - spreads, means + spreads, color=look.color, alpha=0.12, linewidth=0)
+    if emphasis.has_band(curve.label) and len(x) == 1:
+        panel.vlines(x, means - spreads, means + spreads, linewidth=0.6, **pen)
+    elif emphasis.has_band(curve.label):
+        panel.fill_between(x, means - spreads, means + spreads, color=look.color, alpha=weight.band, lw=0)
+    size = weight.marker + 1.5 if len(x) == 1 else weight.marker
     (line,) = panel.plot(
         x,
         means,
-        **look._replace(marker=marker)._asdict(),
+        linestyle=look.linestyle,
+        linewidth=weight.line,
+        marker=marker,
         markevery=1 if len(x) <= _MOST_MARKERS else len(x) // 10,
-        markersize=6 if marker in ("*", "_") else 3.5,
+        markersize=1.6 * size if marker in ("*", "_") else size,
+        markeredgewidth=1 if marker == "_" else 0,
+        **pen,
     )
     if (hollow := partial > 0).any():
-        style: Any = {"color": look.color, "marker": look.marker or "o", "markerfacecolor": "white"}
-        panel.plot(x[hollow], means[hollow], linestyle="", markersize=5, **style)
+        pen |= {"marker": look.marker or "o", "markerfacecolor": "white", "alpha": 1}
+        panel.plot(x[hollow], means[hollow], linestyle="", markersize=size + 0.5, **pen)
     return line

@@ -1,17 +1,19 @@
 """The one heatmap: the share of their features that each two methods have in common."""
 
 from collections.abc import Sequence
-from textwrap import fill
-from typing import NamedTuple
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from featsift.experiments.render.panels import flowed
-from featsift.experiments.render.style import Style
+from featsift.experiments.render.panels import wrapped
+from featsift.experiments.render.style import COLUMN, PAGE, Style
 
-_MOST_NUMBERED = 14
+_MOST_IN_A_COLUMN = 9
+_NUMBERED = 3  # the width of a cell that holds a number, in letters
 
 
 class Heatmap(NamedTuple):
@@ -23,16 +25,40 @@ class Heatmap(NamedTuple):
 
 
 def draw_heatmaps(heatmaps: Sequence[Heatmap], style: Style) -> Figure:
-    figure, panels = flowed(len(heatmaps), style, shape=1, tallest=7, narrowest=3.3)
-    for panel, (title, labels, shares) in zip(panels, heatmaps, strict=True):
+    """Panels that all have the same labels show them only at the figure's edges."""
+    count, size = len(heatmaps), max(len(each.labels) for each in heatmaps)
+    shared = all(each.labels == heatmaps[0].labels for each in heatmaps)
+    width = style.width or (COLUMN if count == 1 and size <= _MOST_IN_A_COLUMN else PAGE)
+    names = {label: wrapped(label, 0.4 * width, style) for each in heatmaps for label in each.labels}
+    margin = style.inches(2 + max(len(line) for name in names.values() for line in name.splitlines()))
+    outer, inner = (margin, style.inches(2)) if shared else (0, margin)
+    least = max(size * style.inches(_NUMBERED), style.inches(14))
+    rows = ceil(count / max(1, int((width - outer) / (least + inner))))
+    columns = ceil(count / rows)
+    side = min((width - outer) / columns - inner, 1.5 * least)
+    height = rows * (side + style.inches(3) + 0.8 * inner) + 0.8 * outer + style.inches(9)
+    figure = Figure((width, style.height or height), layout="compressed")
+    panels = [figure.add_subplot(rows, columns, place + 1, box_aspect=1) for place in range(count)]
+    cell = side * min(1, figure.get_figheight() / height) / size
+    for place, (panel, (title, labels, shares)) in enumerate(zip(panels, heatmaps, strict=True)):
         image = panel.pcolormesh(np.ma.masked_invalid(shares), cmap="Blues", vmin=0, vmax=100)
-        for (row, column), share in np.ndenumerate(shares) if len(labels) <= _MOST_NUMBERED else ():
-            text, colour = "n/a" if np.isnan(share) else f"{share:.0f}", "white" if share > 60 else "black"
-            panel.text(column + 0.5, row + 0.5, text, color=colour, ha="center", va="center", size="small")
-        places, names = np.arange(len(labels)) + 0.5, [fill(label, 24) for label in labels]
-        panel.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor")
-        panel.set_yticks(places, names)
-        panel.set(title=title, ylim=(len(labels), 0), facecolor="#BBBBBB")
+        if cell >= style.inches(0.8 * _NUMBERED):
+            _write_shares(panel, shares, "small" if cell >= style.inches(_NUMBERED) else "x-small")
+        places, shown = np.arange(len(labels)) + 0.5, [names[label] for label in labels]
+        panel.set_xticks(places, shown, rotation=45, ha="right", rotation_mode="anchor")
+        panel.set_yticks(places, shown)
+        if shared:
+            panel.tick_params(labelleft=place % columns == 0, labelbottom=place + columns >= count)
+        panel.tick_params(length=0)
+        panel.set(title=wrapped(title, side + inner, style), ylim=(len(labels), 0), facecolor="#BBBBBB")
         panel.spines[:].set_visible(False)
-    figure.colorbar(image, ax=panels, label="Features in common (%)", location="bottom", aspect=30)
+    shrink = min(1, 2.5 / (columns * side))
+    figure.colorbar(image, ax=panels, label="Features in common (%)", location="bottom", shrink=shrink)
     return figure
+
+
+def _write_shares(panel: Axes, shares: NDArray[np.float64], size: str) -> None:
+    for (row, column), share in np.ndenumerate(shares):
+        text, colour = "n/a" if np.isnan(share) else f"{share:.0f}", "white" if share > 60 else "black"
+        look: Any = {"color": colour, "ha": "center", "va": "center", "size": size, "in_layout": False}
+        panel.text(column + 0.5, row + 0.5, text, **look)

@@ -1,8 +1,7 @@
 """A table or figure of a report, and its files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from io import BytesIO
 from textwrap import fill
 
 import pandas as pd
@@ -12,8 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
 from featsift.experiments.render.csv import as_csv
+from featsift.experiments.render.pictures import PICTURES, picture
 from featsift.experiments.render.tables import Box, Layout, as_latex, latex
 
+FORMATS = ("tex", "csv", "pdf")
 _SIZE, _LINE, _GAP = 8, 12, 12  # in points
 _PAGE_ROWS = 36
 
@@ -29,22 +30,22 @@ class Piece:
     figure: Figure | None = None
     caption: str = ""
 
-    def files(self, stem: str) -> dict[str, bytes]:
+    def files(self, stem: str, formats: Sequence[str] | None = None) -> dict[str, bytes]:
         """The content of each format. Call it under the style."""
+        formats = list(dict.fromkeys(formats or FORMATS))
         if self.table:
-            figure, tex = _printed(self.table), "\n".join(map(as_latex, _pages(self.table)))
+            tex = "\n".join(map(as_latex, _pages(self.table)))
         else:
-            assert self.figure
-            figure, tex = self.figure, _included(f"{stem}.pdf", self.caption)
-        figure.savefig(pdf := BytesIO(), format="pdf", metadata={"CreationDate": None})
-        figure.set_layout_engine("none")  # it is laid out now
-        numbers = self.numbers.rename(columns=str.lower)
-        return {"tex": tex.encode(), "csv": as_csv(numbers, 12).encode(), "pdf": pdf.getvalue()}
-
-    def svg(self) -> bytes:
-        assert self.figure
-        self.figure.savefig(drawing := BytesIO(), format="svg", metadata={"Date": None})
-        return drawing.getvalue()
+            included = "png" if "png" in formats and "pdf" not in formats else "pdf"
+            if "tex" in formats and included not in formats:
+                formats.append(included)
+            tex = _included(f"{stem}.{included}", self.caption)
+        made = {"tex": tex.encode(), "csv": as_csv(self.numbers.rename(columns=str.lower), 12).encode()}
+        if pictures := [kind for kind in formats if kind in PICTURES]:
+            figure = _printed(self.table) if self.table else self.figure
+            assert figure
+            made |= {kind: picture(figure, kind, self.caption or None) for kind in pictures}
+        return {kind: made[kind] for kind in formats}
 
 
 def _pages(table: Layout) -> Iterator[Layout]:
@@ -56,10 +57,10 @@ def _pages(table: Layout) -> Iterator[Layout]:
         yield replace(table, caption=caption, rows=[[heading, *first[1:]], *rest])
 
 
-def _included(picture: str, caption: str) -> str:
+def _included(file: str, caption: str) -> str:
     lines = [r"% Needs \usepackage{graphicx}.", r"\begin{figure*}", r"\centering"]
     lines += [
-        rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{\includegraphics{{{picture}}}}}"
+        rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{\includegraphics{{{file}}}}}"
     ]
     return "\n".join([*lines, rf"\caption{{{latex(caption)}}}", r"\end{figure*}", ""])
 

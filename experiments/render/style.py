@@ -1,13 +1,10 @@
-"""How figures look: their size, their font, and each method's colour and marker."""
+"""How figures look: the user's choices, and each method's colour and marker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from itertools import product
-from typing import Any, NamedTuple
-
-import matplotlib as mpl
-from matplotlib import font_manager
+from typing import Any, NamedTuple, Self
 
 from featsift.experiments.errors import UsageError
 
@@ -78,22 +75,55 @@ def looks(dimension: str, names: Iterable[str]) -> dict[str, Look]:
 
 @dataclass(frozen=True)
 class Style:
-    """Sizes are in inches, and the font's in points. A figure chooses those that are None."""
+    """The options that ``plot`` and ``report`` share. A figure chooses those that are None.
+
+    Sizes are in inches, and the font's in points. ``names`` has the text to show for some methods' ids, and
+    ``highlight`` the ids of those that are drawn on top.
+    """
 
     width: float | None = None
     height: float | None = None
     font: str = "DejaVu Sans"
     font_size: float = 8
     dpi: float = 150
+    formats: Sequence[str] | None = None
+    xlabel: str | None = None
+    ylabel: str | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    highlight: Sequence[str] | None = None
+    bands: bool | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "names", dict(self.names))
+        for name in ("formats", "highlight"):
+            if isinstance(value := getattr(self, name), str):
+                object.__setattr__(self, name, [value])
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        """From the options of a command, among which are others."""
+        return cls(
+            **{each.name: options[each.name] for each in fields(cls) if options[each.name] is not None}
+        )
+
+    def chosen(self) -> list[str]:
+        """The names of the options that are not at their defaults."""
+        return [name for name, value in vars(self).items() if value != getattr(PLAIN, name)]
+
+    def inches(self, letters: float) -> float:
+        """About how wide some letters are."""
+        return letters * 0.6 * self.font_size / 72
 
     def applied(self) -> AbstractContextManager[Any]:
+        from matplotlib import font_manager, rc_context  # late, since a table needs no matplotlib
+
         try:
             font_manager.findfont(font_manager.FontProperties(family=[self.font]), fallback_to_default=False)
         except ValueError as error:
             known = ", ".join(sorted(font_manager.get_font_names())[:40])
             raise UsageError(f"There is no font {self.font!r} on this machine. It has {known}.") from error
         settings: Any = {
-            "font.family": [self.font, "DejaVu Sans"],
+            "font.family": [self.font, "DejaVu Sans", "sans-serif"],
             "font.size": self.font_size,
             "axes.titlesize": "medium",
             "axes.spines.top": False,
@@ -105,4 +135,7 @@ class Style:
             "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
             "svg.hashsalt": "featsift",
         }
-        return mpl.rc_context(settings)
+        return rc_context(settings)
+
+
+PLAIN = Style()

@@ -1,6 +1,7 @@
 """A table with its best cells marked, and writing it as Markdown, LaTeX and terminal text."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,14 +18,18 @@ _LATEX = {
     "|": r"\textbar{}",
     "±": r"$\pm$",
     "[": "{[}",
-    "ε": r"$\epsilon$",
-    "α": r"$\alpha$",  # noqa: RUF001
-    "β": r"$\beta$",
     "*": "{*}",
     "\N{MINUS SIGN}": "$-$",
     "²": r"\textsuperscript{2}",
-    "χ": r"$\chi$",
 } | {character: "\\" + character for character in "&%$#_{}"}
+# pdfLaTeX has Greek letters only as commands, and none for those that look Latin.
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi"
+    " chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+for _name in _GREEK.split():
+    _case, _spelling = "small" if _name.islower() else "capital", _name.lower().replace("lambda", "lamda")
+    _LATEX[unicodedata.lookup(f"greek {_case} letter {_spelling}")] = f"$\\{_name}$"
 
 
 @dataclass
@@ -88,23 +93,27 @@ def latex(text: str) -> str:
 
 def markdown(text: str) -> str:
     # An underscore inside a word is already plain.
-    return re.sub(r"([\\`*<|]|\](?=\()|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
+    return re.sub(r"([\\`*<|$~]|&(?=#?\w+;)|\](?=\()|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", text)
 
 
 def _cells(
-    table: Layout, escape: Callable[[str], str], mark: str, ranks: tuple[str, str]
+    escape: Callable[[str], str], mark: Callable[[list[str]], str], ranks: tuple[str, str]
 ) -> Callable[[list[Box]], list[str]]:
-    """A function that writes a line's boxes. ``mark`` formats footnotes, and ``ranks`` the two best."""
+    """A function that writes a line's boxes. ``mark`` refers to notes, and ``ranks`` formats the two best."""
 
     def write(box: Box) -> str:
-        listed = ",".join(map(str, sorted(table.footnotes[note] for note in box.notes)))
-        return ("{}", *ranks)[box.rank].format(escape(box.text)) + (mark.format(listed) if listed else "")
+        return ("{}", *ranks)[box.rank].format(escape(box.text)) + (mark(box.notes) if box.notes else "")
 
     return lambda line: list(map(write, line))
 
 
-def as_markdown(table: Layout) -> str:
-    write = _cells(table, markdown, "<sup>[{}]</sup>", ("**{}**", "*{}*"))
+def _numbered(table: Layout, pattern: str) -> Callable[[list[str]], str]:
+    return lambda notes: pattern.format(",".join(map(str, sorted(table.footnotes[note] for note in notes))))
+
+
+def markdown_grid(table: Layout, mark: Callable[[list[str]], str]) -> str:
+    """The rows alone. ``mark`` gives the reference to some notes."""
+    write = _cells(markdown, mark, ("**{}**", "*{}*"))
     rows = [write(table.header), ["---"] * table.stubs + ["---:"] * (len(table.header) - table.stubs)]
     rows += [
         [
@@ -113,13 +122,25 @@ def as_markdown(table: Layout) -> str:
         ]
         for line in table.rows
     ]
-    blocks = [
+    return markdown_rows(rows)
+
+
+def markdown_rows(rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def as_markdown(table: Layout) -> str:
+    return paragraphs(
         markdown(table.full_caption()),
-        "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        markdown_grid(table, _numbered(table, "<sup>[{}]</sup>")),
         "\n".join(f"{number}. {markdown(note)}" for note, number in table.footnotes.items()),
         bullets(table.notes),
-    ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    )
+
+
+def paragraphs(*blocks: str) -> str:
+    """The blocks that are not empty, as a Markdown text."""
+    return "\n\n".join(block.strip() for block in blocks if block) + "\n"
 
 
 def bullets(notes: list[str]) -> str:
@@ -127,7 +148,9 @@ def bullets(notes: list[str]) -> str:
 
 
 def as_latex(table: Layout) -> str:
-    write = _cells(table, latex, r"\textsuperscript{{[{}]}}", (r"\textbf{{{}}}", r"\underline{{{}}}"))
+    write = _cells(
+        latex, _numbered(table, r"\textsuperscript{{[{}]}}"), (r"\textbf{{{}}}", r"\underline{{{}}}")
+    )
     rows = []
     for line in table.rows:
         rows.append(" & ".join(write(line)) + r" \\")
@@ -159,7 +182,7 @@ def as_latex(table: Layout) -> str:
 
 
 def as_text(table: Layout) -> str:
-    write, rows = _cells(table, str, " [{}]", ("{}", "{}")), []
+    write, rows = _cells(str, _numbered(table, " [{}]"), ("{}", "{}")), []
     for line in table.rows:
         rows.append(write(line))
         if any(box.published for box in line):

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from featsift.experiments.render.emphasis import Emphasis
+from featsift.experiments.render.style import Style
 from featsift.experiments.report.study import Study
 from featsift.experiments.specs.metrics import METRICS
 from featsift.experiments.store.naming import budget_notes
@@ -50,6 +52,7 @@ class Comparison:
         ours = [each[0].startswith("featsift.") for each in origins]
         traits = zip(rows["keeps_all"], rows["method"] == "random", ours, libraries, strict=True)
         places = dict(zip(rows.index, traits, strict=True))
+        rows = rows.assign(own=[not any(each) for each in places.values()])
         return rows.loc[sorted(rows.index, key=lambda name: (places[name], natural(name)))]
 
     @cached_property
@@ -66,6 +69,15 @@ class Comparison:
         """It is never picked by its scores, which would flatter it."""
         about, asked = self.about, self.asked_control
         return [*about.index[(about["id"] == asked) | (about.index == asked)], *self.methods][0]
+
+    def emphasis(self, style: Style, bars: bool = False) -> Emphasis:
+        """Among many methods, the control is highlighted if it was named, and otherwise the user's own."""
+        about = self.about
+        usual = list(about["id"][about["own"]])
+        if self.asked_control in (self.control, about["id"][self.control]):
+            usual = [about["id"][self.control]]
+        ids = {label: (row["id"], row["method"]) for label, row in about.iterrows()}
+        return Emphasis.of(style, ids, usual, bars)
 
     @cached_property
     def metrics(self) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The figures that have a panel for each dataset."""
 
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -18,8 +19,8 @@ from featsift.experiments.statistics import overlap_percent
 
 def against_k(comparison: Comparison, style: Style) -> Piece:
     numbers = comparison.summary.drop(columns="seconds")
-    caption = f"The {comparison.score_words} against K. Mean and sample standard deviation over the splits."
-    figure = _draw(comparison, numbers, "k", "Features kept (K)", style)
+    figure, key = _draw(comparison, numbers, "k", "Features kept (K)", style)
+    caption = f"The {comparison.score_words} against K. {key}"
     return Piece("by-k", "Score against K", numbers, None, figure, caption + _caveats(numbers))
 
 
@@ -31,13 +32,10 @@ def against_setting(comparison: Comparison, x: str, style: Style) -> Piece:
     numbers = groups.agg(mean="mean", std="std", splits="count").reset_index()
     splits = given.drop_duplicates(["Dataset", *SPLIT])["Dataset"].value_counts()
     numbers["of"] = numbers["Dataset"].map(splits)
-    caption = (
-        f"The {comparison.score_words} against {x}, at {comparison.k_words}. Mean and sample standard"
-        " deviation over the splits."
-    )
+    figure, key = _draw(comparison, numbers, "x", x, style)
+    caption = f"The {comparison.score_words} against {x}, at {comparison.k_words}. {key}"
     if numbers["x"].isna().any():
         caption += " A level line is a method with no such value."
-    figure = _draw(comparison, numbers, "x", x, style)
     return Piece("by-setting", f"Score against {x}", numbers, None, figure, caption + _caveats(numbers))
 
 
@@ -47,15 +45,17 @@ def against_time(comparison: Comparison, style: Style) -> Piece:
     drawn = numbers.assign(seconds=numbers["seconds"].clip(lower=1e-3).mask(references))[
         numbers["splits"] > 0
     ]
-    caption = (
-        f"The {comparison.score_words} at {comparison.k_words}, against the CPU time of one selection with"
-        " its training, without imports, compilation or any search for its parameters. Means over the splits,"
-        " with the score's sample standard deviation."
-    )
     powers = np.log10(drawn["seconds"].dropna().tolist() or [1])
     decades = 10.0 ** np.arange(np.floor(powers.min() - 0.1), np.ceil(powers.max() + 0.1) + 1)
     ticks = {f"{each:g}": each for each in decades}
-    figure = _draw(comparison, drawn, "seconds", "CPU seconds to select", style, ticks)
+    style = replace(style, xlabel=None)  # the user's label is for K or for the setting
+    figure, key = _draw(comparison, drawn, "seconds", "CPU seconds to select", style, ticks)
+    caption = (
+        f"The {comparison.score_words} at {comparison.k_words}, against the CPU time of one selection with"
+        f" its training, without imports, compilation or any search for its parameters. {key}"
+    )
+    if references.any():
+        caption += " A level line is a reference, which is not timed."
     return Piece("by-time", "Score against time", numbers, None, figure, caption + _caveats(numbers))
 
 
@@ -92,8 +92,11 @@ def _draw(
     x_label: str,
     style: Style,
     decades: dict[str, float] | None = None,
-) -> Figure:
-    """A method has the look that it has in the exhibits. A row without an ``x`` is a level line."""
+) -> tuple[Figure, str]:
+    """The figure, and the sentences that say how to read it.
+
+    A method has the look that it has in the exhibits. A row without an ``x`` is a level line.
+    """
     by_id, charts = looks("method", ids := comparison.about["id"]), []
     for dataset in comparison.datasets:
         block, curves = numbers[numbers["Dataset"] == dataset], []
@@ -108,7 +111,10 @@ def _draw(
         charts.append(
             Chart(dataset, x_label, y_label, curves, decades or places, "log" if decades else scale)
         )
-    return draw_charts(charts, style)
+    points = numbers.dropna(subset=x)
+    emphasis = comparison.emphasis(style, bars=not points.duplicated(["Dataset", "Method"]).any())
+    key = ["Means over the splits.", *emphasis.sentences(points["std"].notna().any())]
+    return draw_charts(charts, style, emphasis), " ".join(key)
 
 
 def _axis(values: pd.Series) -> tuple[dict[str, float], str]:

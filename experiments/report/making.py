@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.render.pictures import PICTURES
+from featsift.experiments.render.pieces import FORMATS
 from featsift.experiments.render.style import Style
 from featsift.experiments.render.tables import as_text
 from featsift.experiments.report.comparison import comparisons
@@ -42,12 +44,16 @@ def make_report(
     alpha: float = 0.05,
 ) -> Report:
     """Write the report of the study ``name``, and print nothing. The keywords are the command's options."""
+    for each in style.formats or ():
+        check_name("format", each, {*FORMATS, *PICTURES})
     only = {"method": methods, "dataset": datasets, "evaluator": evaluators, "seeds": seeds}
-    study, choices = Study(store, name, rescorer, only), (k, control, alpha)
+    study, choices = Study(store, name, rescorer, only, style.names), (k, control, alpha)
     rows, swept = study.labelled(), []
     parts = comparisons(study, rows, *choices)
     if control and not ((rows["id"] == control) | (rows["Method"] == control)).any():
         check_name("control", control, set(rows["id"]))
+    for each in style.highlight or ():
+        check_name("method to highlight:", each, {*rows["id"], *rows["method"]})
     if k and k not in set(rows["k"]):
         raise UsageError(f"No run has K = {k}. They have {', '.join(map(str, sorted(set(rows['k']))))}.")
     if x:

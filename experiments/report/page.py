@@ -3,24 +3,29 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from jinja2 import Environment, StrictUndefined
+from matplotlib.figure import Figure
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.hashing import digest
 from featsift.experiments.home import replacing
+from featsift.experiments.render.panels import add_heading
+from featsift.experiments.render.pictures import picture
 from featsift.experiments.render.pieces import Piece
-from featsift.experiments.render.style import Style
+from featsift.experiments.render.style import PLAIN, Style
 from featsift.experiments.report import figures, ranks, tables
 from featsift.experiments.report.comparison import Comparison
 
 PAGE_NAME = "report.html"
 _MARK = '<meta name="generator" content="featsift report">'
-_TYPES = {"tex": "application/x-tex", "csv": "text/csv", "pdf": "application/pdf", "svg": "image/svg+xml"}
+_TYPES = {"tex": "application/x-tex", "csv": "text/csv", "pdf": "application/pdf"}
+_TYPES |= {"png": "image/png", "svg": "image/svg+xml"}
 
 
 def slug(text: str) -> str:
@@ -33,12 +38,13 @@ def pieces(comparison: Comparison, style: Style) -> list[Piece | str]:
     """A string is a warning."""
     found = [tables.gaps(comparison), tables.scores(comparison), tables.paired(comparison)]
     drawn = [draw(comparison, style) for draw in (figures.against_k, figures.against_time, figures.overlap)]
-    return _with_conditions(
-        comparison, [*found, *ranks.across(comparison), *drawn, tables.stability(comparison)]
-    )
+    ranked = ranks.across(comparison, style)
+    return _with_conditions(comparison, [*found, *ranked, *drawn, tables.stability(comparison)], style)
 
 
-def _with_conditions(comparison: Comparison, found: list[Piece | str | None]) -> list[Piece | str]:
+def _with_conditions(
+    comparison: Comparison, found: list[Piece | str | None], style: Style
+) -> list[Piece | str]:
     """A CSV or PDF file is read without its caption, so it names the evaluator, protocol and budget."""
     first, budgets = comparison.given.iloc[0], " or ".join(sorted(set(comparison.given["budget"])))
     for piece in (each for each in found if isinstance(each, Piece)):
@@ -49,7 +55,7 @@ def _with_conditions(comparison: Comparison, found: list[Piece | str | None]) ->
             piece.caption = " ".join([piece.caption, *comparison.notes])
             conditions = comparison.title if budgets == "none" else f"{comparison.title}, budget={budgets}"
             if "=" in conditions:
-                piece.figure.suptitle(conditions, size="small", wrap=True)
+                add_heading(piece.figure, conditions, style)
     return [each for each in found if each]
 
 
@@ -71,16 +77,18 @@ def write_report(
                 yield piece
                 continue
             stem = f"{slug(title)}-{piece.name}" if several else piece.name
-            made = piece.files(stem)
+            made = piece.files(stem, style.formats)
             contents.update({f"{stem}.{kind}": content for kind, content in made.items()})
             links = {f"{stem}.{kind}": _address(kind, content) for kind, content in made.items()}
-            yield vars(piece) | {"links": links, "picture": piece.figure and _address("svg", piece.svg())}
+            yield vars(piece) | {"links": links, "picture": piece.figure and _preview(piece.figure, style)}
 
-    with style.applied(), mpl.rc_context({"svg.fonttype": "none", "font.family": "sans-serif"}):
+    with style.applied():
         curves: list[tuple[str, list[Piece | str]]] = [
-            (each.title, _with_conditions(each, [figures.against_setting(each, x, style)])) for each in swept
+            (each.title, _with_conditions(each, [figures.against_setting(each, x, style)], style))
+            for each in swept
         ]
-        sections = [(each.title, pieces(each, style)) for each in parts]
+        rest = replace(style, xlabel=None) if swept else style  # the label was the setting's
+        sections = [(each.title, pieces(each, rest)) for each in parts]
         blocks = [
             (title, list(shown(title, found, len(each) > 1)))
             for each in (curves, sections)
@@ -91,6 +99,12 @@ def write_report(
     _save(folder, {PAGE_NAME: page.render(name=name, notes=notes, sections=blocks).encode()} | contents)
     paths = [folder / each for each in (PAGE_NAME, *contents)]
     return paths, [piece for _, found in sections for piece in found]
+
+
+def _preview(figure: Figure, style: Style) -> str:
+    """A browser sets the text itself, unless it is in a font that the browser may lack."""
+    with mpl.rc_context({"svg.fonttype": "none" if style.font == PLAIN.font else "path"}):
+        return _address("svg", picture(figure, "svg"))
 
 
 def _address(kind: str, content: bytes) -> str:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from featsift.experiments import statistics
 from featsift.experiments.render.pieces import Piece
-from featsift.experiments.render.style import PAGE
+from featsift.experiments.render.rank_diagram import draw_ranks
+from featsift.experiments.render.style import PLAIN, Style
 from featsift.experiments.render.tables import Box, Layout, boxes
 from featsift.experiments.report.comparison import Comparison
 from featsift.experiments.report.tables import p_box
 from featsift.experiments.specs.metrics import METRICS
 
 
-def across(comparison: Comparison) -> Iterator[Piece | str]:
+def across(comparison: Comparison, style: Style = PLAIN) -> Iterator[Piece | str]:
     """The table of ranks and its diagram, or why there is none."""
     if len(comparison.selectors) < 2:
         return
@@ -59,7 +59,8 @@ def across(comparison: Comparison) -> Iterator[Piece | str]:
             f" critical difference, {distance:.2f} at the level {alpha:g}.{verdict}"
         )
         numbers = numbers[["method", "mean_rank", "datasets"]].assign(critical_difference=distance)
-        caption, figure = " ".join([caption, *shortage, *notes]), _diagram(ranks, distance)
+        caption = " ".join([caption, *shortage, *notes])
+        figure = draw_ranks(ranks.to_dict(), distance, style, comparison.emphasis(style).highlighted)
         yield Piece("critical-difference", "Critical difference", numbers, None, figure, caption)
 
 
@@ -112,44 +113,3 @@ def _shortage(count: int, width: int, alpha: float) -> list[str]:
     return [
         f"With {count}, there are too few datasets for {which} to reach significance at {alpha:g}: {listed}."
     ]
-
-
-def _diagram(ranks: pd.Series, distance: float) -> Figure:
-    width, values = len(ranks), ranks.to_numpy()
-    # The longest runs of methods that do not differ.
-    lasts = np.searchsorted(values, values + distance) - 1
-    bars = [(first, last) for first, last in enumerate(lasts) if last > max([first, *lasts[:first]])]
-    half, depth = (width + 1) // 2, 0.5 * len(bars) + 1
-    figure = Figure((PAGE, 0.75 + 0.17 * (half + depth)), layout="tight")
-    panel = figure.subplots()
-    left, right = 1 - 0.04 * width, max(width, 1 + distance) + 0.04 * width
-    for place, (name, rank) in enumerate(ranks.items()):
-        first = place < half
-        edge, level = (left, depth + place) if first else (right, depth + width - 1 - place)
-        panel.plot([rank, rank, edge], [0, level, level], color="black", linewidth=0.7, clip_on=False)
-        label = f"{name} ({rank:.2f})" if first else f"({rank:.2f}) {name}"
-        panel.annotate(
-            label,
-            (edge, level),
-            (-3 if first else 3, 0),
-            textcoords="offset points",
-            annotation_clip=False,
-            ha="right" if first else "left",
-            va="center",
-        )
-    for place, ends in enumerate(bars, start=1):
-        panel.plot(
-            values[list(ends)], [0.5 * place] * 2, color="black", linewidth=3, solid_capstyle="projecting"
-        )
-    panel.plot([1, 1 + distance], [-2.1, -2.1], color="black", marker="|", clip_on=False)
-    panel.text(1 + distance / 2, -2.4, f"CD = {distance:.2f}", ha="center", va="bottom")
-    panel.set(
-        xlim=(left, right),
-        ylim=(depth + half - 0.5, 0),
-        yticks=[],
-        xticks=range(1, width + 1, 1 + width // 15),
-    )
-    panel.xaxis.tick_top()
-    panel.spines[["left", "bottom"]].set_visible(False)
-    panel.spines["top"].set(visible=True, bounds=(1, width))
-    return figure

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from featsift.experiments.errors import UsageError, check_name
+from featsift.experiments.render.names import renamed
 from featsift.experiments.store.files import Meta, Store
 from featsift.experiments.store.manifests import join, latest_only, read_manifests
 from featsift.experiments.store.naming import Names
@@ -20,8 +21,18 @@ from featsift.experiments.store.results import UNFINISHED, Results, Selection
 class Study:
     """Only the latest version of each method's code, of each dataset and of each evaluator is in it."""
 
-    def __init__(self, store: Store, name: str, rescorer: Rescorer, only: Mapping[str, Any]) -> None:
-        """``only`` may have lists of methods, datasets and evaluators, and a count of seeds."""
+    def __init__(
+        self,
+        store: Store,
+        name: str,
+        rescorer: Rescorer,
+        only: Mapping[str, Any],
+        names: Mapping[str, str] | None = None,
+    ) -> None:
+        """``only`` may have lists of methods, datasets and evaluators, and a count of seeds.
+
+        ``names`` replace the labels of some methods. Their settings still follow.
+        """
         self.name, self._store, self.test_samples = name, store, cache(self._test_samples)
         manifests = [
             each for each in read_manifests(store, name) if each["seed"] < (only.get("seeds") or 2**32)
@@ -36,9 +47,8 @@ class Study:
             for what, count in outdated.items()
         ]
         rescorer.check({manifest["task"] for manifest in manifests})
-        results = Results.stored(
-            sorted(join(manifests), key=lambda each: each["asked"]), store, rescorer, ["test"]
-        )
+        manifests = _with_names(sorted(join(manifests), key=lambda each: each["asked"]), names or {})
+        results = Results.stored(manifests, store, rescorer, ["test"])
         self.runs, self._names = results.selections, Names(results)
         self._rows = self._without_untouched_splits(results.frame).index
         if self._rows.empty:
@@ -65,6 +75,9 @@ class Study:
     def labelled(self, x: str | None = None) -> pd.DataFrame:
         """The scores with the names that ``Names.frame`` gives. One without a value has a ``problem``."""
         frame = self._names.frame(x).loc[self._rows]
+        for label, ids in frame.groupby("Method")["id"].unique().items():
+            if len(ids) > 1:
+                raise UsageError(f"{ids[0]} and {ids[1]} would both be called {label!r}.")
         lacking = frame["test"].isna() & frame["problem"].isna()
         frame.loc[lacking, "problem"] = [
             f"No {metric}: the test samples are all alike, or no predictions for it are stored."
@@ -93,6 +106,11 @@ class Study:
         """Which samples a run was tested on, for telling splits apart. None if it has not been computed."""
         found = self._store.find("selection", run.entry["selection"], "test_rows")
         return np.sort(found[1]["test_rows"]).tobytes() if found else None
+
+
+def _with_names(manifests: list[Meta], names: Mapping[str, str]) -> list[Meta]:
+    labels = renamed({each["method"]: each["labels"]["method"] for each in manifests}, names)
+    return [each | {"labels": each["labels"] | {"method": labels[each["method"]]}} for each in manifests]
 
 
 def _keep(manifests: list[Meta], group: str, names: Sequence[str] | None) -> list[Meta]:

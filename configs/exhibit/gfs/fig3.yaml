@@ -1,4 +1,4 @@
 based_on: gfs/figA5
+title: t-SNE of the best quarter of the features on one dataset, raw and reconstructed
 datasets: [optdigits]
-notes:
-  - The notes of Figure A5 hold here too.
+inherit_notes: true

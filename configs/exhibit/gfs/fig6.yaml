@@ -1,4 +1,6 @@
 based_on: gfs/figA2
+title: G-FS and its two ablations
 datasets: [optdigits, usps_gfs, mbgm, tecator]
+inherit_notes: true
 notes:
-  - These are four panels of Figure A2, whose notes hold here too.
+  - These panels are also in Figure A2.

@@ -1,4 +1,5 @@
 based_on: gfs/fig4
+title: The self-supervised methods by the number of samples, on a further dataset
 datasets: [mnist_gfs]
 sweeps:
   - {label: Labelled samples, key: protocol.labelled, id: labelled, values: [10, 20, 50, 100, 200, 400], scale: log}

@@ -15,5 +15,7 @@ sweeps:
 rows: [dataset]
 columns: [setting]
 notes:
-  - The raw panel has G-FS's features. Each panel draws 2,000 samples of the first seed.
+  - methods: [gfs]
+    text: The raw panel has the features that it selects.
+  - Each panel draws 2,000 samples of the first seed.
   - NMI and silhouette are those of k-means on the projection, with a cluster for each class.

@@ -7,4 +7,5 @@ ks: [5, 10, 15]
 measures: [test, relevant_count]
 columns: [measure, k, dataset]
 notes:
-  - As in the paper, a redundant feature counts as relevant, so half of all features are.
+  - datasets: [synthetic_gfs]
+    text: As in the paper, a redundant feature counts as relevant, so half of all features are.

@@ -7,4 +7,4 @@ measures: [columns, classes, labelled_rows, rows]
 rows: [dataset]
 columns: [measure]
 notes:
-  - A dataset with 0 classes has an amount for its target.
+  - A dataset with 0 classes has a regression target.

@@ -1,4 +1,4 @@
-title: Selection with labels on a tenth of the samples
+title: Selection with labels on a tenth of the samples, with unsupervised baselines too
 protocol: gfs
 evaluator: lightgbm
 seeds: 10
@@ -11,5 +11,8 @@ methods: [frufs, aefs, lasso_cv, lgb, xgb, ccm, fir, sans, semi_jmi, semi_mim, a
 ids: {mnist_gfs: mnist, isolet_gfs: isolet, usps_gfs: usps, lasso_cv: lasso}
 notes:
   - The shortage of labels binds the selector only. The evaluator trains on 70% of the samples with all their labels.
-  - G-FS, A-SFS and SEFS learn from the unscaled regression target, as G-FS does in its authors' code.
-  - A-SFS is inferred from its abstract and from VIME, since neither its code nor its paper's body was available.
+  - methods: [asfs, sefs, gfs]
+    datasets: [mbgm, pdgfr, tecator, cpu_act, protein, concrete]
+    text: The regression target is not scaled, as in the code of G-FS's authors.
+  - methods: [asfs]
+    text: It is inferred from its abstract and from VIME, since neither its code nor its paper's body was available.

@@ -5,4 +5,6 @@ methods: [frufs, aefs, rfe, lasso_cv, lgb, xgb, ccm, fir, sans, semi_jmi, semi_m
 measures: [selection_seconds]
 columns: [measure, dataset]
 notes:
-  - Ours are CPU seconds, on whichever machine made the run. The paper names an Intel i7-7700 for G-FS.
+  - Ours are CPU seconds, on whichever machine made the run.
+  - methods: [gfs]
+    text: The paper names an Intel i7-7700.

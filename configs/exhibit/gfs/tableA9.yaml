@@ -4,4 +4,6 @@ methods: [asfs, sefs, gfs]
 measures: [pretraining_seconds]
 seeds: 1
 notes:
-  - Ours are CPU seconds, on whichever machine made the run. The paper names a TITAN RTX for G-FS.
+  - Ours are CPU seconds, on whichever machine made the run.
+  - methods: [gfs]
+    text: The paper names a TITAN RTX.

@@ -11,4 +11,6 @@ measures: [test, selection_seconds]
 rows: [method, measure]
 columns: [dataset]
 notes:
-  - AutoSelector was designed on these datasets among others, with other seeds.
+  - methods: [auto]
+    datasets: [basehock, pcmac, prostate_ge, tox_171, madelon, isolet, coil20]
+    text: It was designed on these data, with other seeds.

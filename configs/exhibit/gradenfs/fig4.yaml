@@ -7,6 +7,7 @@ methods: [fisher, cmim, icap, rfs, lassonet, stg, qs, gradenfs_epoch, random]
 measures: [hit_rate_pct]
 panels: []
 k_label: Informative features (K)
+highlight: [gradenfs_epoch]
 notes:
   - The paper names neither its values of K nor its baselines.
   - The generator adds two mixes of the informative features. Picking one is a miss.

@@ -16,6 +16,10 @@ ranked: false
 notes:
   - "Observed: by default, the skfeature-chappers package returns, at place i, the last feature's index less that of the
     i-th best. The mirrored rows score those features. The published figure of Table 2 stands under both readings."
-  - "Observed: only Madelon has the authors' very split. Their loader scales its test samples on their own, and we do not."
+  - datasets: [madelon]
+    text: "Observed: only this dataset has the authors' very split. Their loader scales its test samples on their own, and we do not."
   - "Inferred: that the published rows come from this misreading. The authors' baseline scripts are not public."
-  - As in that package, CMIM and ICAP count unbinned values, and RFS has -1/+1 targets.
+  - methods: [cmim, icap]
+    text: As in that package, values are counted unbinned.
+  - methods: [rfs]
+    text: As in that package, the targets are -1/+1.

@@ -7,4 +7,6 @@ measures: [columns, rows, training_rows, validation_rows, test_rows, classes]
 rows: [dataset, domain]
 columns: [measure]
 notes:
-  - The paper counts the validation samples as training samples. It splits Madelon 2,080/520, and its code 2,000/600.
+  - The paper counts the validation samples as training samples.
+  - datasets: [madelon]
+    text: The paper splits it 2,080/520, and its code 2,000/600.

@@ -10,6 +10,9 @@ rows: [dataset]
 columns: [measure, method]
 ranked: false
 notes:
-  - QS and both variants of GradEnFS have the same network. No layer has more connections than a dense one.
+  - methods: [qs, gradenfs_batch, gradenfs_epoch]
+    text: QS and both variants of GradEnFS have the same network. No layer has more connections than a dense one.
   - FLOPs are 6 a weight, as in the paper. They leave out rewiring and the importance.
-  - The paper's sparse figures for Isolet and COIL20 appear to be swapped.
+  - methods: [gradenfs_epoch]
+    datasets: [isolet, coil20]
+    text: The paper's figures for Isolet and COIL20 appear to be swapped.

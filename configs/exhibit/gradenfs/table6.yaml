@@ -1,5 +1,5 @@
 based_on: gradenfs/table2
+title: The methods compared, with ExtraTrees as the evaluator
 evaluator: extra_trees
 methods: [fisher, cmim, icap, rfs, lassonet, stg, qs, gradenfs_batch, gradenfs_epoch, all_features, random]
-notes:
-  - The notes of Table 2 hold here too.
+inherit_notes: true

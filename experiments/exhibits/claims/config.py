@@ -8,6 +8,7 @@ from omegaconf import OmegaConf
 
 from featsift.experiments.specs.catalog import checked
 
+PAPERS = ("gradenfs", "gfs")
 #: Results go by their names in some dimensions, as in ``{method: [qs], k: [10]}``.
 Filter = dict[str, list[str]]
 
@@ -49,7 +50,7 @@ class Check:
 
 @dataclass
 class Paper:
-    """A paper's claims.
+    """A paper's claims, of which the first is its main one. ``methods`` are those that it proposes.
 
     ``inferred`` has the labels of the baselines that we had to guess at, for want of their code and their
     details. ``other_data`` says, for each dataset of ours that is not the paper's, how it differs.
@@ -57,6 +58,7 @@ class Paper:
 
     title: str = ""
     citation: str = ""
+    methods: list[str] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     inferred: list[str] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """From a claim's comparisons to its verdict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import median
 from typing import Self
@@ -9,7 +9,7 @@ from typing import Self
 from featsift.experiments.exhibits.claims.comparisons import Comparison, Contender
 from featsift.experiments.exhibits.claims.config import Check, Claim, Filter, Paper
 from featsift.experiments.exhibits.claims.inference import Effect, count_shown, mean_effect
-from featsift.experiments.exhibits.results import Result
+from featsift.experiments.exhibits.results import Exhibit, Result
 
 HOLDS, FAILS, CLOSE, OPEN = "holds", "does not hold", "too close to call", "cannot tell"
 #: How far, in percent, a reduced budget may trail the full one on the median dataset.
@@ -127,6 +127,16 @@ class Checked:
     @property
     def clears(self) -> bool:
         return not self.lacking and not self.losses and self.median >= -HARMLESS
+
+
+def judge(paper: Paper, exhibits: Mapping[str, Exhibit]) -> tuple[list[Verdict], list[Checked]]:
+    checks = [
+        Checked(check, Verdict.of(check.claim, exhibits[check.claim.exhibit].results, paper))
+        for check in paper.checks
+    ]
+    cleared = [method for each in checks if each.clears for method in each.check.methods]
+    verdicts = [Verdict.of(claim, exhibits[claim.exhibit].results, paper, cleared) for claim in paper.claims]
+    return verdicts, checks
 
 
 def _matches(result: Result, wanted: Filter) -> bool:

@@ -1,9 +1,10 @@
-"""Curves of the mean, with a band of one standard deviation."""
+"""Curves of the mean, with bands of one standard deviation."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from featsift.experiments.errors import UsageError
+from featsift.experiments.exhibits.captions import emphasis
 from featsift.experiments.exhibits.figures.grouping import filled, grouped, title
 from featsift.experiments.exhibits.results import Exhibit, Result
 from featsift.experiments.render.charts import Chart, Curve, draw_charts
@@ -32,7 +33,7 @@ def draw(exhibit: Exhibit, style: Style) -> Figure:
             curves.append(Curve(label, chosen[points[0].name(config.series)], x, means, spreads))
         heading = title(key[:-1], dimensions[:-1], exhibit)
         charts.append(Chart(heading, x_label, members[0].label("measure"), curves, ticks, scale))
-    return draw_charts(charts, style)
+    return draw_charts(charts, style, emphasis(exhibit, style))
 
 
 def _axis(exhibit: Exhibit, results: list[Result]) -> tuple[str, str, dict[str, float], str]:

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from featsift.experiments.exhibits.figures.grouping import details, filled, title
 from featsift.experiments.exhibits.results import Exhibit
-from featsift.experiments.render.panels import add_legend, flowed
+from featsift.experiments.render.panels import add_legend, flowed, label_panels
 from featsift.experiments.render.style import Style, looks
 
 
@@ -31,7 +31,7 @@ def draw(exhibit: Exhibit, style: Style) -> Figure:
         handles["Raw"] = panel.stairs(result.details["raw"], edges, fill=True, color="#BBBBBB")
         outline = panel.stairs(result.details["rebuilt"], edges, color=colour, linewidth=1.2)
         handles[f"Reconstructed by {result.label('method')}"] = outline
-        panel.set_title(title(tuple(map(result.label, dimensions)), dimensions, exhibit))
-        panel.set(xlabel="Value (a raw feature spans 0 to 1)", ylabel="Density")
+    titles = [title(tuple(map(result.label, dimensions)), dimensions, exhibit) for result in results]
+    label_panels(panels, [(each, "Value (a raw feature spans 0 to 1)", "Density") for each in titles], style)
     add_legend(figure, handles, style)
     return figure

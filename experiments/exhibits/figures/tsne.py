@@ -21,6 +21,8 @@ def draw(exhibit: Exhibit, style: Style) -> Figure:
     lines, columns = grouped(results, config.rows), list(grouped(results, config.columns))
     figure, panels = gridded(len(lines), len(columns), style, min(PAGE, 2.4 * len(columns)), heading=3)
     narrow = figure.get_figwidth() / len(columns) < 0.24 * style.font_size
+    x_label = "t-SNE 1" if style.xlabel is None else style.xlabel
+    y_label = "t-SNE 2" if style.ylabel is None else style.ylabel
     handles = {}
     for row, (side, line) in zip(panels, lines.items(), strict=True):
         for top, members in grouped(line, config.columns).items():
@@ -32,7 +34,7 @@ def draw(exhibit: Exhibit, style: Style) -> Figure:
                 )
             scores = [f"{each.label('measure')} {each.mean:.2f}" for each in members]
             panel.set_title(", ".join(top) + "\n" + ("\n" if narrow else ", ").join(scores))
-            panel.set(xlabel="t-SNE 1", ylabel="t-SNE 2")
-        row[0].set_ylabel(", ".join(side) + "\nt-SNE 2")
+            panel.set(xlabel=x_label, ylabel=y_label)
+        row[0].set_ylabel(", ".join(side) + f"\n{y_label}")
     add_legend(figure, handles, style, title="Class", markerscale=2.5)
     return figure

@@ -12,6 +12,7 @@ from featsift.experiments.execution import workers
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.output import summary, write
 from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.render.style import Style
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.loading import load_results
 from featsift.experiments.store.record import Record, shipped_results
@@ -97,4 +98,4 @@ def test_a_figure_is_drawn_without_a_dataset_and_says_why(tmp_path):
         unavailable={lost.name: "it is gone."},
     )
     assert f"{lost.label}. Missing: it is gone." in summary(exhibit)
-    assert all(path.exists() for path in write(exhibit, tmp_path, ["pdf"]))
+    assert all(path.exists() for path in write(exhibit, tmp_path, Style(formats=["pdf"])))

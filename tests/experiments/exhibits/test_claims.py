@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from featsift.experiments.exhibits.claims.config import Check, Claim, Paper, load_paper
+from featsift.experiments.exhibits.claims.config import PAPERS, Check, Claim, Paper, load_paper
 from featsift.experiments.exhibits.claims.inference import count_shown, mean_effect, p_above_zero
-from featsift.experiments.exhibits.claims.page import PAPERS
 from featsift.experiments.exhibits.claims.verdicts import CLOSE, FAILS, HOLDS, OPEN, Checked, Verdict
 from featsift.experiments.exhibits.config import load_exhibit
 from featsift.experiments.exhibits.grid import Grid

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from featsift.experiments.exhibits.claims.page import count_due, pages
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.output import texts
-from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.exhibits.pages.front import pages
+from featsift.experiments.exhibits.results import Exhibit, count_due
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.record import Record
 

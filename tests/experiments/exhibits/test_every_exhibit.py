@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 import yaml
 
-from featsift.experiments.exhibits.claims.page import count_due
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.output import write
 from featsift.experiments.exhibits.recording import complete
-from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.exhibits.results import Exhibit, count_due
+from featsift.experiments.render.style import Style
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.runs import merge
 from featsift.experiments.store.record import Record
@@ -74,7 +74,7 @@ def test_both_papers_have_all_their_exhibits():
 def test_an_exhibit_is_drawn(name, computed, tmp_path):
     exhibit = computed[name]
     assert not count_due(exhibit)
-    files = {path.suffix: path for path in write(exhibit, tmp_path, dpi=50)}
+    files = {path.suffix: path for path in write(exhibit, tmp_path, Style(dpi=50))}
     numbers = pd.read_csv(files[".csv"])
     assert set(numbers["budget"]) == {"tiny"} and len(numbers) >= len(exhibit.results)
     if exhibit.config.kind == "table":
@@ -87,7 +87,11 @@ def test_an_exhibit_is_drawn(name, computed, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_the_tables_compile(computed, tmp_path):
-    tables = [write(each, tmp_path, ["tex"])[0] for each in computed.values() if each.config.kind == "table"]
+    tables = [
+        write(each, tmp_path, Style(formats=["tex"]))[0]
+        for each in computed.values()
+        if each.config.kind == "table"
+    ]
     body = "".join(rf"\input{{{path.relative_to(tmp_path).as_posix()}}}\clearpage" for path in tables)
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
     (tmp_path / "all.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from featsift.experiments.exhibits.claims.comparisons import Contender
-from featsift.experiments.exhibits.claims.config import load_paper
-from featsift.experiments.exhibits.claims.page import PAPERS
+from featsift.experiments.exhibits.claims.config import PAPERS, load_paper
 from featsift.experiments.exhibits.claims.verdicts import FAILS, HOLDS, Verdict
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit

@@ -10,11 +10,11 @@ import pytest
 
 from featsift.experiments.cli import _reproduce, main
 from featsift.experiments.execution.environment import NO_FMA, environment
-from featsift.experiments.exhibits.claims.page import count_due, pages
 from featsift.experiments.exhibits.differences import compare
 from featsift.experiments.exhibits.grid import Grid
+from featsift.experiments.exhibits.pages.front import pages
 from featsift.experiments.exhibits.recording import complete
-from featsift.experiments.exhibits.results import Exhibit
+from featsift.experiments.exhibits.results import Exhibit, count_due
 from featsift.experiments.exhibits.verification import default_runs, sample, verify
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.entries import describe, is_complete
