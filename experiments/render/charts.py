@@ -73,7 +73,7 @@ def draw_charts(charts: Sequence[Chart], style: Style, emphasis: Emphasis | None
         _set_x_axis(panel, chart, style)
         handles |= {each.label: _draw_curve(panel, each, emphasis or Emphasis()) for each in chart.curves}
         handles |= {label: panel.axvline(x, color="#D55E00") for label, x in chart.marks.items()}
-        panel.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
+        panel.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
         panel.grid(alpha=0.25, linewidth=0.5)
     label_panels(panels, [(chart.title, chart.x_label, chart.y_label) for chart in charts], style)
     if handles:
@@ -96,12 +96,15 @@ def _set_x_axis(panel: Axes, chart: Chart, style: Style) -> None:
     slanted: Any = {} if fits else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     panel.set_xticks(places, labels, **slanted)
     panel.minorticks_off()
+    panel.update_datalim([(place, 0) for place in places], updatey=False)  # so that every tick is in view
 
 
 def _draw_curve(panel: Axes, curve: Curve, emphasis: Emphasis) -> Any:
     look, weight = curve.look, _PLAIN
-    if emphasis.highlighted:
-        weight = _HIGHLIGHTED if curve.label in emphasis.highlighted else _MUTED
+    if curve.label in emphasis.highlighted:
+        weight = _HIGHLIGHTED
+    elif emphasis.highlighted:
+        weight = _MUTED if look.marker else _MUTED._replace(opacity=1)  # dots and dashes are faint already
     pen: Any = {"color": look.color, "alpha": weight.opacity, "zorder": weight.layer}
     if curve.x is None:
         return panel.axhline(np.ravel(curve.means)[0], linestyle=look.linestyle, lw=weight.line, **pen)

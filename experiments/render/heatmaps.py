@@ -13,7 +13,8 @@ from featsift.experiments.render.panels import wrapped
 from featsift.experiments.render.style import COLUMN, PAGE, Style
 
 _MOST_IN_A_COLUMN = 9
-_NUMBERED = 3  # the width of a cell that holds a number, in letters
+_NUMBERED, _LEGIBLE = 3, 2.25  # the usual and the least width of a cell that holds a number, in letters
+_TALLEST = 8.5  # inches, which a page holds with a caption
 
 
 class Heatmap(NamedTuple):
@@ -29,31 +30,39 @@ def draw_heatmaps(heatmaps: Sequence[Heatmap], style: Style) -> Figure:
     count, size = len(heatmaps), max(len(each.labels) for each in heatmaps)
     shared = all(each.labels == heatmaps[0].labels for each in heatmaps)
     width = style.width or (COLUMN if count == 1 and size <= _MOST_IN_A_COLUMN else PAGE)
-    names = {label: wrapped(label, 0.4 * width, style) for each in heatmaps for label in each.labels}
-    margin = style.inches(2 + max(len(line) for name in names.values() for line in name.splitlines()))
-    outer, inner = (margin, style.inches(2)) if shared else (0, margin)
-    least = max(size * style.inches(_NUMBERED), style.inches(14))
-    rows = ceil(count / max(1, int((width - outer) / (least + inner))))
-    columns = ceil(count / rows)
-    side = min((width - outer) / columns - inner, 1.5 * least)
-    height = rows * (side + style.inches(3) + 0.8 * inner) + 0.8 * outer + style.inches(9)
+    names = {label: wrapped(label, 0.38 * width, style) for each in heatmaps for label in each.labels}
+    margin = style.inches(1 + max(len(line) for name in names.values() for line in name.splitlines()))
+    outer, inner = (margin, style.inches(1.5)) if shared else (0, margin)
+    lines = max(len(name.splitlines()) for name in names.values())
+    wanted = style.inches(max(size * _NUMBERED, size * 2 * lines, 10))
+
+    def measure(columns: int) -> tuple[float, float]:
+        """A panel's side and the figure's height."""
+        side = max(0.2, min((width - outer) / columns - inner, 1.2 * wanted))
+        return side, ceil(count / columns) * (side + style.inches(3) + inner) + outer + style.inches(9)
+
+    columns = max(1, min(count, int((width - outer) / (wanted + inner))))
+    if measure(columns)[1] > _TALLEST and measure(columns + 1)[0] >= style.inches(size * _LEGIBLE):
+        columns += 1
+    rows = ceil(count / columns)
+    side, height = measure(columns := ceil(count / rows))
     figure = Figure((width, style.height or height), layout="compressed")
     panels = [figure.add_subplot(rows, columns, place + 1, box_aspect=1) for place in range(count)]
     cell = side * min(1, figure.get_figheight() / height) / size
     for place, (panel, (title, labels, shares)) in enumerate(zip(panels, heatmaps, strict=True)):
         image = panel.pcolormesh(np.ma.masked_invalid(shares), cmap="Blues", vmin=0, vmax=100)
-        if cell >= style.inches(0.8 * _NUMBERED):
+        if cell >= style.inches(_LEGIBLE):
             _write_shares(panel, shares, "small" if cell >= style.inches(_NUMBERED) else "x-small")
         places, shown = np.arange(len(labels)) + 0.5, [names[label] for label in labels]
-        panel.set_xticks(places, shown, rotation=45, ha="right", rotation_mode="anchor")
+        panel.set_xticks(places, shown, rotation=90, multialignment="right")
         panel.set_yticks(places, shown)
         if shared:
-            panel.tick_params(labelleft=place % columns == 0, labelbottom=place + columns >= count)
+            panel.tick_params(labelleft=place % columns == 0, labelbottom=place // columns == rows - 1)
         panel.tick_params(length=0)
         panel.set(title=wrapped(title, side + inner, style), ylim=(len(labels), 0), facecolor="#BBBBBB")
         panel.spines[:].set_visible(False)
-    shrink = min(1, 2.5 / (columns * side))
-    figure.colorbar(image, ax=panels, label="Features in common (%)", location="bottom", shrink=shrink)
+    bar: Any = {"location": "bottom", "shrink": min(1, 2.5 / (columns * side)), "pad": 0.25 / height}
+    figure.colorbar(image, ax=panels, label="Features in common (%)", **bar)
     return figure
 
 

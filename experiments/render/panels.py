@@ -40,7 +40,7 @@ def label_panels(panels: Sequence[Axes], texts: Sequence[tuple[str, str, str]], 
         column = place % columns
         panel.set_title(wrapped(title, width - style.inches(4), style))
         if place + columns >= len(panels) or len(set(x_labels[column::columns])) > 1:
-            panel.set_xlabel(wrapped(x_labels[place], width - style.inches(3), style))
+            panel.set_xlabel(wrapped(x_labels[place], width - style.inches(7), style))
         if column == 0 or len(set(y_labels[place - column :][:columns])) > 1:
             panel.set_ylabel(wrapped(y_labels[place], height - style.inches(3), style))
 

@@ -43,11 +43,11 @@ def draw_ranks(ranks: Mapping[str, float], distance: float, style: Style, bold: 
         )
     for place, ends in enumerate(bars, start=1):
         panel.plot(values[list(ends)], [0.5 * place] * 2, color="black", lw=3, solid_capstyle="projecting")
-    panel.plot([1, 1 + distance], [-2.1, -2.1], color="black", marker="|", clip_on=False)
+    panel.plot([1, 1 + distance], [-2.1, -2.1], color="black", marker="|")
     panel.text(1 + distance / 2, -2.4, f"CD = {distance:.2f}", ha="center", va="bottom")
     every = 1 + int(count * style.inches(3) / (0.4 * width))
-    panel.set(xlim=(left, right), ylim=(bottom, 0), yticks=[], xticks=range(1, count + 1, every))
+    panel.set(xlim=(left, right), ylim=(bottom, -3.6), yticks=[], xticks=range(1, count + 1, every))
     panel.xaxis.tick_top()
     panel.spines[["left", "bottom"]].set_visible(False)
-    panel.spines["top"].set(visible=True, bounds=(1, count))
+    panel.spines["top"].set(visible=True, bounds=(1, count), position=("data", 0))
     return figure

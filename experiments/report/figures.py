@@ -46,7 +46,7 @@ def against_time(comparison: Comparison, style: Style) -> Piece:
         numbers["splits"] > 0
     ]
     powers = np.log10(drawn["seconds"].dropna().tolist() or [1])
-    decades = 10.0 ** np.arange(np.floor(powers.min() - 0.1), np.ceil(powers.max() + 0.1) + 1)
+    decades = 10.0 ** np.arange(np.floor(powers.min()), np.floor(powers.max()) + 2)
     ticks = {f"{each:g}": each for each in decades}
     style = replace(style, xlabel=None)  # the user's label is for K or for the setting
     figure, key = _draw(comparison, drawn, "seconds", "CPU seconds to select", style, ticks)

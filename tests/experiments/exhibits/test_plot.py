@@ -74,6 +74,12 @@ def test_loading_names_what_is_wrong(home):
         (["gradenfs/fig9", "--format=tex"], "figure format 'tex'"),
         (["gradenfs/table2", "--format=png"], "table format 'png'"),
         (["gradenfs/table2", "--width=3"], "is a table"),
+        (["gradenfs/table2", "--methods=qs", "--no-bands"], "is a table"),
+        (["gradenfs/fig9", "--highlight=qs"], "has no curves"),
+        (["gradenfs/fig9", "--xlabel=x"], "no axes to label"),
+        (["gradenfs/fig4", "--seeds=1", "--highlight=fischer"], "Did you mean fisher"),
+        (["gradenfs/fig9", "--name=fischer=F"], "Did you mean fisher"),
+        (["gradenfs/fig9", "--name=fisher=CMIM"], "would both be called 'CMIM'"),
         (["gradenfs/fig99"], "gradenfs/fig9"),
     ],
 )
@@ -90,6 +96,8 @@ def test_a_bad_option_is_named(arguments, message, home, capsys):
         (MINE.replace("seeds: 2", ""), "seeds"),
         (MINE + "set: {epochs: 3}", "method.epochs"),
         ("based_on: mine.yaml", "based on itself"),
+        (MINE + "notes: [{text: Ours., methods: [fischer]}]", "Did you mean fisher"),
+        (MINE + "notes: Ours.", "must be a list"),
         ("- a list", "keys and values"),
         ("title: [", "line"),
     ],
@@ -113,7 +121,7 @@ def test_a_curve_has_the_means_and_a_band_of_one_deviation(tmp_path):
     (panel,) = curves.draw(Exhibit(grid, Results(map(find, grid.runs()))), Style()).axes
     assert panel.lines[0].get_xydata().tolist() == [[2, 3], [5, 6], [10, 11]]
     assert panel.collections[0].get_paths()[0].vertices[:, 1].max() == pytest.approx(11 + 2**0.5)
-    assert (panel.get_xlabel(), panel.get_ylabel()) == ("Columns kept (K)", "Accuracy (%)")
+    assert (panel.get_xlabel(), panel.get_ylabel()) == ("Features kept (K)", "Accuracy (%)")
 
 
 def test_overlap_is_the_share_of_common_columns():

@@ -143,7 +143,7 @@ def test_an_exhibit_that_is_due_is_kept_and_named():
     results = Results(entry for entry in record.entries.values() if entry["method"] != "qs")
     exhibits = {name: Exhibit(Grid(CATALOG, name), results) for name in CATALOG.options["exhibit"]}
     assert count_due(exhibits["gradenfs/table2"]) >= 9  # the row of QS
-    page = pages(exhibits, ROOT / "results")["README.md"]
-    assert "[gradenfs/table2]" in page.split("**Due to be recorded:**")[1].splitlines()[0]
+    front, page = map(pages(exhibits, ROOT / "results").get, ("README.md", "gradenfs/README.md"))
+    assert "[gradenfs/table2]" in front.split("**Due to be recorded:**")[1].splitlines()[0]
     assert (ROOT / "results/gradenfs/table2.md").read_text(encoding="utf-8") in page
-    assert "![Figure](gradenfs/fig2.png)" in page
+    assert "![Figure](fig2.png)" in page

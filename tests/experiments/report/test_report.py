@@ -3,6 +3,7 @@ import shutil
 import subprocess
 from base64 import b64decode
 
+import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,11 +11,14 @@ from scipy import stats
 
 from featsift import load_results
 from featsift.experiments.cli import main
+from featsift.experiments.errors import UsageError
 from featsift.experiments.execution.planner import make_plan
 from featsift.experiments.render.pieces import Piece
-from featsift.experiments.render.tables import Layout
+from featsift.experiments.render.style import Style
+from featsift.experiments.render.tables import Layout, latex
 from featsift.experiments.report import ranks, tables
 from featsift.experiments.report.comparison import comparisons
+from featsift.experiments.report.making import make_report
 from featsift.experiments.report.study import Study
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.manifests import make_manifest, write_manifests
@@ -176,6 +180,28 @@ def test_a_tuned_method_is_one_row_and_says_so(run, compare):
     ]
 
 
+def test_a_report_takes_a_style_and_a_name_keeps_its_settings(run, home, tmp_path, capsys):
+    assert run("method=mim", "method.bins=3", "k=[2,3]") == run("method=fisher", "k=[2,3]") == 0
+    style = ["--width=3", "--height=2", "--dpi=50", "--font=STIXGeneral", "--xlabel=Genes", "--no-bands"]
+    style += [f"--name=mim={LABEL}", "--highlight=mim", "--format=png,tex"]
+    assert main(["report", f"--out={tmp_path / 'out'}", *style]) == 0
+    assert f"{LABEL} bins=3" in capsys.readouterr().out
+    assert matplotlib.image.imread(tmp_path / "out/by-k.png").shape[:2] == (100, 150)
+    assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".html", ".png", ".tex"}
+    tex, page = ((tmp_path / "out" / name).read_text("utf-8") for name in ("by-k.tex", "report.html"))
+    assert "{by-k.png}" in tex and f"{latex(LABEL)} bins=3 is drawn on top" in tex and "<b>" not in page
+
+    store = Store(home)
+    with pytest.raises(UsageError, match="would both be called 'MIM bins=3'"):
+        make_report(store, "featsift", Rescorer(store), tmp_path, Style(names={"fisher": "MIM bins=3"}))
+
+
+def test_among_many_methods_ones_own_is_highlighted_or_else_a_named_control(run, compare):
+    assert run("method=mine,fisher,mim,random,all_features", "k=2") == 0
+    assert compare().emphasis(Style()).highlighted == ("mine",)
+    assert compare(control="mim").emphasis(Style()).highlighted == ("MIM",)
+
+
 def test_a_report_replaces_only_an_earlier_reports_files(run, tmp_path, capsys):
     assert run("method=mim,fisher", "k=2") == 0
     (folder := tmp_path / "paper").mkdir()
@@ -195,6 +221,9 @@ def test_a_report_replaces_only_an_earlier_reports_files(run, tmp_path, capsys):
         ("--control=fischer", "Did you mean fisher"),
         ("--datasets=digit", "Did you mean digits"),
         ("--x=method.bins", "Unknown swept setting"),
+        ("--highlight=fischer", "Did you mean fisher"),
+        ("--name=fischer=F", "Did you mean fisher"),
+        ("--format=pgn", "Did you mean png"),
         ("--k=7", "They have 2"),
         ("--metric=r2", "no dataset here"),
     ],
