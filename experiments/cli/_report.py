@@ -5,17 +5,15 @@ from argparse import Namespace
 from featsift.experiments.execution.progress import say
 from featsift.experiments.home import home
 from featsift.experiments.render.style import Style
-from featsift.experiments.report.making import make_report
+from featsift.experiments.report.making import CHOICES, make_report
 from featsift.experiments.report.page import slug
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.rescoring import Rescorer
 
-_CHOICES = ("methods", "datasets", "evaluators", "seeds", "k", "control", "x", "alpha")
-
 
 def main(args: Namespace) -> int:
     store, folder = Store(home()), args.out or home() / "output" / "reports" / slug(args.study)
-    choices = {name: getattr(args, name) for name in _CHOICES}
+    choices = {name: getattr(args, name) for name in CHOICES}
     style = Style.from_options(vars(args))
     report = make_report(store, args.study, Rescorer(store, args.metric), folder, style, **choices)
     for table in report.scores:

@@ -86,7 +86,7 @@ def _set_x_axis(panel: Axes, chart: Chart, style: Style) -> None:
     places = [chart.ticks[label] for label in labels]
     gaps = np.diff(np.log(places) if chart.scale == "log" else places)
     room = panel_size(panel)[0] - style.inches(8)
-    needs = [style.inches((len(left) + len(right)) / 2 + 0.3) for left, right in pairwise(labels)]
+    needs = [style.inches((len(left) + len(right)) / 2 + 0.8) for left, right in pairwise(labels)]
     fits = all(gaps * room >= gaps.sum() * np.array(needs))
     panel.set_xscale("log" if chart.scale == "log" else "linear")
     if chart.scale == "linear" and (len(places) > _MOST_TICKS or not fits):

@@ -1,9 +1,10 @@
 """From a study's name to its report. The command and the Python API both call this."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.render.pictures import PICTURES
@@ -15,6 +16,9 @@ from featsift.experiments.report.page import write_report
 from featsift.experiments.report.study import Study
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.rescoring import Rescorer
+
+#: The keywords of ``make_report`` that are options of the command.
+CHOICES = ("methods", "datasets", "evaluators", "seeds", "k", "control", "x", "alpha")
 
 
 @dataclass
@@ -42,12 +46,19 @@ def make_report(
     control: str | None = None,
     x: str | None = None,
     alpha: float = 0.05,
+    evaluations: Container[str] | None = None,
 ) -> Report:
-    """Write the report of the study ``name``, and print nothing. The keywords are the command's options."""
+    """Write the report of the study ``name``, and print nothing.
+
+    The keywords are the command's options, apart from ``evaluations``: the keys of those to keep.
+    """
     for each in style.formats or ():
         check_name("format", each, {*FORMATS, *PICTURES})
     only = {"method": methods, "dataset": datasets, "evaluator": evaluators, "seeds": seeds}
-    study, choices = Study(store, name, rescorer, only, style.names), (k, control, alpha)
+    study, choices = (
+        Study(store, name, rescorer, only | {"keys": evaluations}, style.names),
+        (k, control, alpha),
+    )
     rows, swept = study.labelled(), []
     parts = comparisons(study, rows, *choices)
     if control and not ((rows["id"] == control) | (rows["Method"] == control)).any():
@@ -82,3 +93,23 @@ def make_report(
         elif piece.table and piece.name == "scores":
             scores.append(as_text(piece.table))
     return Report(page, files, scores, list(dict.fromkeys(notes)))
+
+
+def report_of_evaluations(
+    store: Store,
+    name: str,
+    rescorer: Rescorer,
+    folder: Path,
+    evaluations: Container[str],
+    options: Mapping[str, Any],
+) -> Report:
+    """For Python, where the fields of ``Style`` and the ``CHOICES`` come as one set of ``options``."""
+    styles = {each.name for each in fields(Style)}
+    for option in options:
+        check_name("option", option, {*styles, *CHOICES})
+    style = Style(**{option: value for option, value in options.items() if option in styles})
+    choices = {option: value for option, value in options.items() if option in CHOICES}
+    for option in ("methods", "datasets", "evaluators"):
+        if isinstance(choices.get(option), str):
+            choices[option] = [choices[option]]
+    return make_report(store, name, rescorer, folder, style, evaluations=evaluations, **choices)

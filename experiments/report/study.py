@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -29,7 +29,7 @@ class Study:
         only: Mapping[str, Any],
         names: Mapping[str, str] | None = None,
     ) -> None:
-        """``only`` may have lists of methods, datasets and evaluators, and a count of seeds.
+        """``only`` may list methods, datasets, evaluators and the keys of evaluations, and count seeds.
 
         ``names`` replace the labels of some methods. Their settings still follow.
         """
@@ -37,6 +37,8 @@ class Study:
         manifests = [
             each for each in read_manifests(store, name) if each["seed"] < (only.get("seeds") or 2**32)
         ]
+        if (keys := only.get("keys")) is not None:
+            manifests = _with_evaluations(manifests, keys)
         methods = only.get("method") or []
         for group in ("dataset", "evaluator"):
             manifests = _keep(manifests, group, only.get(group))
@@ -106,6 +108,14 @@ class Study:
         """Which samples a run was tested on, for telling splits apart. None if it has not been computed."""
         found = self._store.find("selection", run.entry["selection"], "test_rows")
         return np.sort(found[1]["test_rows"]).tobytes() if found else None
+
+
+def _with_evaluations(manifests: list[Meta], keys: Container[str]) -> list[Meta]:
+    narrowed = (
+        each | {"evaluations": {key: name for key, name in each["evaluations"].items() if key in keys}}
+        for each in manifests
+    )
+    return [each for each in narrowed if each["evaluations"]]
 
 
 def _with_names(manifests: list[Meta], names: Mapping[str, str]) -> list[Meta]:

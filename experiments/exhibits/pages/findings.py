@@ -42,7 +42,8 @@ def findings(name: str, paper: Paper, verdicts: list[Verdict], pairs: list[Pair]
         blocks += [
             _table(paper, [pair for pair in pairs if pair.mark != OTHER_DATA]),
             f"![Our cells against the published ones]({name}/{STEM}.png)",
-            f"Points in the shaded strip are near ({files}). [Our account](../docs/{name}.md) discusses the gaps.",
+            f"The shaded strip is what counts as near ({files})."
+            f" [Our account](../docs/{name}.md) discusses the gaps.",
         ]
     return paragraphs(*blocks)
 

@@ -46,7 +46,7 @@ def pages(exhibits: Mapping[str, Exhibit], folder: Path) -> dict[str, str]:
 
 def pictures(exhibits: Mapping[str, Exhibit]) -> dict[str, bytes]:
     """The front page's figures, by their paths."""
-    files, by_folder = {}, _by_folder(exhibits)
+    files, by_folder = dict[str, bytes](), _by_folder(exhibits)
     for name in PAPERS:
         if pairs := published.pairs(paper := load_paper(name), by_folder[name]):
             drawn = findings.pictures(paper, pairs)

@@ -18,7 +18,7 @@ from featsift.experiments.render.style import Style
 from featsift.experiments.render.tables import Layout, latex
 from featsift.experiments.report import ranks, tables
 from featsift.experiments.report.comparison import comparisons
-from featsift.experiments.report.making import make_report
+from featsift.experiments.report.making import make_report, report_of_evaluations
 from featsift.experiments.report.study import Study
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.manifests import make_manifest, write_manifests
@@ -194,6 +194,8 @@ def test_a_report_takes_a_style_and_a_name_keeps_its_settings(run, home, tmp_pat
     store = Store(home)
     with pytest.raises(UsageError, match="would both be called 'MIM bins=3'"):
         make_report(store, "featsift", Rescorer(store), tmp_path, Style(names={"fisher": "MIM bins=3"}))
+    with pytest.raises(UsageError, match="Did you mean font_size"):
+        report_of_evaluations(store, "featsift", Rescorer(store), tmp_path, (), {"fontsize": 9})
 
 
 def test_among_many_methods_ones_own_is_highlighted_or_else_a_named_control(run, compare):
