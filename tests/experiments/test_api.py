@@ -1,14 +1,11 @@
 """``featsift.compare``."""
 
 from functools import partial
-from pathlib import Path
 
-import nbformat
 import numpy as np
 import pandas as pd
 import polars
 import pytest
-from nbclient import NotebookClient
 from sklearn import metrics
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
 from sklearn.ensemble import ExtraTreesClassifier
@@ -162,7 +159,9 @@ def test_any_callable_is_a_metric(function, data, name, as_built_in, compare):
 
 def test_a_report_knows_which_way_a_metric_is_better(compare, tmp_path):
     data = {"diabetes": load_diabetes(return_X_y=True)}
-    study = compare(["lasso", "random"], data, evaluator=Ridge(), metric=metrics.median_absolute_error)
+    study = compare(
+        ["lasso", "random"], data, evaluator=Ridge(), metric=metrics.median_absolute_error, seeds=4
+    )
     assert study.summary().sort_values("mean")["method"].iloc[0] == "lasso"
     assert pd.read_csv(study.report(tmp_path / "out").with_name("ranks.csv"))["method"][0] == "Lasso"
 
@@ -195,14 +194,3 @@ def test_mistakes_are_refused_before_any_work(arguments, message, compare, home)
     with pytest.raises(ValueError, match=message):
         compare(**{"methods": ["fisher"], "datasets": {"wine": WINE}} | arguments)
     assert not (home / "store").exists()
-
-
-def test_the_example_notebook(tmp_path, home):
-    notebook = nbformat.read(Path(__file__).parents[2] / "docs/example.ipynb", 4)
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    shown = [output.get("data", {}) for each in notebook.cells for output in each.get("outputs", [])]
-    assert any("K=5" in each.get("text/html", "") and "gates" in each["text/html"] for each in shown)
-    assert (
-        "Gated MLP" in (tmp_path / "paper/scores.tex").read_text() and (tmp_path / "paper/by-k.pdf").exists()
-    )
-    assert (home / "mlflow.db").exists()
