@@ -209,7 +209,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     )
     _add_style(plot, "pdf, png, svg, md or csv; for a table md, tex or csv")
 
-    _add_report(commands.add_parser("report", help="compare the methods of a study"))
+    _add_report(commands.add_parser("report", parents=[configs], help="compare the methods of a study"))
 
     check = commands.add_parser("check", parents=[configs], help="run the contract suite on a method")
     check.add_argument("method", help="such as a method of your own, with --config-dir")

@@ -111,6 +111,14 @@ class Method:
         """The method on a torch device, if it has a use for one."""
         if device == "cpu":
             return self
+        import torch  # late, since it takes seconds
+
+        try:
+            torch.device(device)  # whether the machine has it is for the launcher to check
+        except RuntimeError as error:
+            raise UsageError(
+                f"device={device!r} is not available on this machine, or any other. Try cuda."
+            ) from error
         params = {"device": device, "engine": "torch"} if "device" in self.defaults else {}
         return self.with_params({name: value for name, value in params.items() if name in self.defaults})
 

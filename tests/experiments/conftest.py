@@ -8,8 +8,9 @@ import pytest
 
 from featsift.experiments import folders, hashing
 from featsift.experiments.cli import main
-from featsift.experiments.execution import jobs, workers
+from featsift.experiments.execution import jobs, launchers, workers
 from featsift.experiments.specs.catalog import Catalog
+from featsift.experiments.specs.metrics import BUILT_IN_METRICS, METRICS
 from featsift.experiments.specs.sweep import sweep_runs
 from featsift.experiments.store.files import Store
 
@@ -77,6 +78,8 @@ def user_folder(tmp_path, monkeypatch):
     yield folder
     forget_code(folder)
     folders._folders.clear()
+    for name in METRICS.keys() - BUILT_IN_METRICS:
+        del METRICS[name]
 
 
 def forget_code(folder):
@@ -114,6 +117,7 @@ def edit(user_folder):
 def run(user_folder, monkeypatch):
     """``featsift run -m`` with the user's folder, without MLflow, and with threads for workers."""
     monkeypatch.setattr(workers, "_start_worker", lambda stack: stack.enter_context(ThreadPoolExecutor(1)))
+    monkeypatch.setattr(launchers, "cpu_count", lambda: 1)  # a process does one job at a time
     start = ["run", "-m", "--jobs=1", "--no-tracking", f"--config-dir={user_folder}"]
     return lambda *arguments: main([*start, *arguments])
 
