@@ -60,7 +60,7 @@ class Talker(Selector):
         return Ranking.by_score(X.var(axis=0))
 """
 
-pytestmark = pytest.mark.filterwarnings("default:a warning")
+pytestmark = pytest.mark.usefixtures("recwarn")  # the method warns on purpose
 
 
 @pytest.fixture
