@@ -1,5 +1,7 @@
 """Attaching a report's files to the summaries of its study."""
 
+import html
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,6 +29,8 @@ def attach_report(home: Path, study: str, files: Sequence[Path]) -> None:
         notes, state = Notes(connection.database), digest(sorted(map(file_digest, files)))
         if notes.states.get(f"report {study}") == state:
             return
+        if any(_shows_a_secret(path) for path in files if path.suffix == ".html"):
+            raise ValueError("it shows a setting that looks like a secret.")
         if is_server(connection.uri):
             _probe(connection.uri)
         if connection.client.get_experiment_by_name(summary_name(study)):
@@ -38,6 +42,12 @@ def attach_report(home: Path, study: str, files: Sequence[Path]) -> None:
         return
     except Exception as fault:  # each kind of MLflow store has failures of its own
         say(f"The report is not attached to MLflow: {redact(str(fault).strip().splitlines() or [''])[0]}")
+
+
+def _shows_a_secret(page: Path) -> bool:
+    """The figures name the same settings as the page, and cannot be redacted."""
+    text = html.unescape(re.sub(r'"data:[^"]*"', "", page.read_text("utf-8")))
+    return redact(text) != text
 
 
 def _probe(uri: str) -> None:

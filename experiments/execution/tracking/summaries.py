@@ -110,12 +110,12 @@ def summarize_study(manifests: list[Meta], store: Store, rescorer: Rescorer) -> 
 
 
 def _rank(rivals: list[Summary], dataset_place: int) -> None:
-    """Rank the methods on one dataset, at the largest K that most of them have."""
+    """Rank the methods on one dataset, at the largest K that most of them have. Keeping all is not ranked."""
     selecting = [each for each in rivals if not each.selections[0].keeps_all] or rivals
     counts = Counter(cell for each in selecting for cell in sorted(each.scores))
     judged = max(counts, key=lambda cell: (counts[cell], cell.k))
     direction = METRICS[judged.metric].direction
-    means = {each: direction * fmean(values) for each in rivals if (values := each.values(judged))}
+    means = {each: direction * fmean(values) for each in selecting if (values := each.values(judged))}
     for summary in rivals:
         rank = 1 + sum(summary not in means or mean > means[summary] for mean in means.values())
         evaluator = f", {judged.evaluator}" if len({cell.evaluator for cell in counts}) > 1 else ""

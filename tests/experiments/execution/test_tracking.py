@@ -104,7 +104,11 @@ def test_summaries_follow_the_seeds_and_average_no_two_settings(track, run, runs
     summaries, scores = runs(SUMMARY, in_view=True), load_results().fillna({"method.bins": 5})
     assert summaries["cmim bins=2 on breast_cancer"].info.run_id == untouched and len(runs()) == 6
 
-    means = {"all_features on breast_cancer": scores.query("k == 30")["test"].item()}
+    means, of_all = {}, summaries.pop("all_features on breast_cancer").data.tags
+    assert (of_all["rank"], of_all["K 2 svm accuracy"]) == (
+        "",
+        f"{scores.query('k == 30')['test'].item():.2f}",
+    )
     for bins, splits in ((2, "2"), (5, "3")):
         rows = scores[(scores["method"] == "cmim") & (scores["method.bins"] == bins)]
         by_k = rows.drop_duplicates(["seed", "k"]).groupby("k")["test"]
@@ -117,7 +121,7 @@ def test_summaries_follow_the_seeds_and_average_no_two_settings(track, run, runs
         assert set(summary.data.tags["features"].split(", ")) < set(load_breast_cancer().feature_names)
         means[name] = by_k.mean()[4]
     assert list(summaries) == sorted(means, key=means.get, reverse=True)
-    assert [each.data.tags["rank"] for each in summaries.values()] == [f"{n} at K=4" for n in (1, 2, 3)]
+    assert [each.data.tags["rank"] for each in summaries.values()] == [f"{n} at K=4" for n in (1, 2)]
 
     for name, column in (("featsift", "metrics.`svm_test_accuracy`"), (SUMMARY, "tags.`K 2 svm accuracy`")):
         experiment = client.get_experiment_by_name(name)
@@ -235,6 +239,9 @@ def test_a_report_is_attached_once_and_needs_no_mlflow(track, runs, home, tmp_pa
     assert track("method=fisher", "k=2", "seed=1") == 0 and list(runs(SUMMARY, in_view=True))[-1] == "report"
 
     monkeypatch.delattr("mlflow.MlflowClient")
+    (page := tmp_path / "report.html").write_text("<td>mine source=db://me:hunter2@host/x</td>")
+    attach_report(home, "featsift", [page])
+    assert "looks like a secret" in capsys.readouterr().err
     (home / "mlflow.db").unlink()
     attach_report(home, "featsift", list(attached.values()))
     assert "not attached" not in capsys.readouterr().err and not (home / "mlflow.db").exists()
