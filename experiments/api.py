@@ -14,6 +14,7 @@ from featsift.experiments.errors import as_value_errors
 from featsift.experiments.execution.debugging import DebugLauncher
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.runner import Outcome, perform
+from featsift.experiments.execution.tracking import attach_report
 from featsift.experiments.hashing import forget_sources
 from featsift.experiments.home import home
 from featsift.experiments.report.terminal import format_scores, scores_as_html, summarize
@@ -36,10 +37,12 @@ class Study:
         A line for each job that failed. Its scores are missing.
     """
 
-    def __init__(self, name: str, outcome: Outcome, store: Store, metrics: Callable[[], list[str]]) -> None:
+    def __init__(
+        self, name: str, outcome: Outcome, store: Store, metrics: Callable[[], list[str]], tracking: bool
+    ) -> None:
         self.name, self.failures = name, outcome.failures
         self._results, self._store, self._metrics = outcome.results, store, metrics
-        self._asked = outcome.asked
+        self._asked, self._tracking = outcome.asked, tracking
         self.scores = tidy(self._results)
 
     def summary(self) -> pd.DataFrame:
@@ -57,9 +60,12 @@ class Study:
 
         with as_value_errors():
             rescorer = Rescorer(self._store, self._metrics())
-            return report_of_evaluations(
+            report = report_of_evaluations(
                 self._store, self.name, rescorer, Path(folder), self._asked, options
-            ).page
+            )
+        if self._tracking:
+            attach_report(self._store.folder.parent, self.name, [report.page, *report.files])
+        return report.page
 
     def __repr__(self) -> str:
         return "\n".join([format_scores(self._results), *(f"Failed: {line}" for line in self.failures)])
@@ -132,4 +138,4 @@ def compare(
         if not outcome.results.scores:
             raise RuntimeError(message)
         warnings.warn(message, stacklevel=2)
-    return Study(study, outcome, Store(home()), metrics)
+    return Study(study, outcome, Store(home()), metrics, tracking)

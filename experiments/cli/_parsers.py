@@ -218,7 +218,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     check.add_argument("method", help="such as a method of your own, with --config-dir")
     check.add_argument("overrides", nargs="*", metavar="method.NAME=VALUE", help="such as fewer epochs")
 
-    add = commands.add_parser("sync", parents=[tracking], help="merge stores, and fill MLflow").add_argument
+    add = commands.add_parser(
+        "sync", parents=[configs, tracking], help="merge stores, and fill MLflow"
+    ).add_argument
     add("sources", nargs="*", type=Path, metavar="HOME", help="other machines' runs, to be copied into ours")
     add("--to", metavar="URI", help="an MLflow store (default: MLFLOW_TRACKING_URI, or the home's own)")
     add("--study", metavar="NAME", help="log only this one")

@@ -8,11 +8,13 @@ from featsift.experiments.home import home
 from featsift.experiments.render.style import Style
 from featsift.experiments.report.making import CHOICES, make_report
 from featsift.experiments.report.page import slug
+from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.rescoring import Rescorer
 
 
 def main(args: Namespace) -> int:
+    Catalog(args.config_dir)  # which reads the user's metrics
     store, folder = Store(home()), args.out or home() / "output" / "reports" / slug(args.study)
     choices = {name: getattr(args, name) for name in CHOICES}
     style = Style.from_options(vars(args))

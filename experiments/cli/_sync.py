@@ -9,6 +9,7 @@ from featsift.experiments.errors import UsageError
 from featsift.experiments.execution.progress import say
 from featsift.experiments.execution.tracking import Tracker
 from featsift.experiments.home import home
+from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.entries import as_entry, read_results
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.manifests import failure_of, join, read_manifests
@@ -17,6 +18,7 @@ from featsift.experiments.store.rescoring import Rescorer
 
 
 def main(args: Namespace) -> int:
+    Catalog(args.config_dir)  # which reads the user's metrics
     store, damaged = Store(home()), False
     scorer = Rescorer(store, args.metric)
     for theirs in [_store_in(folder) for folder in args.sources]:

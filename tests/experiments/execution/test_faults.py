@@ -80,7 +80,7 @@ def test_a_full_disk(home, tmp_path, run, stages):
     (disk := tmp_path / "disk").mkdir()
     if not shutil.which("unshare") or subprocess.run([*private, mount, disk]).returncode:
         pytest.skip("this system does not let a process mount a disk of its own")
-    sweep = ["method=fisher", "dataset=breast_cancer", "seed=range(20)", "k=2"]
+    sweep = ["method=fisher", "dataset=breast_cancer", "seed=range(20)", "k=2", "hydra.output_subdir=null"]
     script = f'{mount}; FEATSIFT_HOME="$0" "$@"; code=$?; cp -r "$0" "$FEATSIFT_HOME"; exit $code'
     ended = subprocess.run(
         [*private, script, disk, FEATSIFT, "run", "-m", *sweep], capture_output=True, text=True
