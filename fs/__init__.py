@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from featsift.auto.selector import AutoSelector
     from featsift.base import Selector, StagedSelector
     from featsift.experiments.api import compare
+    from featsift.experiments.select.analysis import select
     from featsift.experiments.store.loading import load_results
     from featsift.pretrained import PretrainedSelector
     from featsift.ranking import Ranking
@@ -23,6 +24,7 @@ __all__ = [
     "StagedSelector",
     "compare",
     "load_results",
+    "select",
 ]
 
 # Names load on first use, so that the command line starts without scikit-learn.
@@ -36,6 +38,7 @@ _HOMES = {
     "StagedSelector": "featsift.base",
     "compare": "featsift.experiments.api",
     "load_results": "featsift.experiments.store.loading",
+    "select": "featsift.experiments.select.analysis",
 }
 
 

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from featsift.arrays import Array
 from featsift.encoding import Encoding
 from featsift.frames import is_frame, is_mixed_frame, is_polars, take_columns
-from featsift.inputs import Table, named_as_fitted, read_groups, read_table
+from featsift.inputs import Table, named_as_fitted, read_groups, read_table, read_times
 from featsift.library_internals import validate_params
 from featsift.params import COUNT, StrOptions
 from featsift.ranking import Ranking, best_by_source, rank_by_source
@@ -156,9 +156,11 @@ class Selector(SelectorMixin, BaseEstimator):
         self.k_ = min(k, n_features)
         return self
 
-    def _prepare(self, X: ArrayLike, y: Any, groups: ArrayLike | None = None) -> tuple[Array, Array]:
+    def _prepare(
+        self, X: ArrayLike, y: Any, groups: ArrayLike | None = None, times: ArrayLike | None = None
+    ) -> tuple[Array, Array]:
         """Validate everything, and return the arguments of ``_rank``."""
-        table, target = self._validate(X, y, groups)
+        table, target = self._validate(X, y, groups, times)
         return self._drop_constants(table), target
 
     def _drop_constants(self, table: Array) -> Array:
@@ -173,9 +175,11 @@ class Selector(SelectorMixin, BaseEstimator):
         other = "" if self._encoding is None else ", or missing, or text that seldom repeats"
         return ValueError(f"Every feature of X is constant{where}{other}: there is nothing to rank.")
 
-    def _validate(self, X: ArrayLike, y: Any, groups: ArrayLike | None = None) -> tuple[Array, Array]:
+    def _validate(
+        self, X: ArrayLike, y: Any, groups: ArrayLike | None = None, times: ArrayLike | None = None
+    ) -> tuple[Array, Array]:
         """Return the samples that this selector learns from, as numbers, and the labels that there are."""
-        table, labels = self._read_inputs(X, y, groups)
+        table, labels = self._read_inputs(X, y, groups, times=times)
         if self._learning == "unsupervised":
             return self._encode_table(table), labels
         padded = np.full(len(self._labelled), np.nan)
@@ -183,7 +187,12 @@ class Selector(SelectorMixin, BaseEstimator):
         return self._encode_table(table, padded), labels
 
     def _read_inputs(
-        self, X: ArrayLike, y: Any, groups: ArrayLike | None = None, kinds: Array | None = None
+        self,
+        X: ArrayLike,
+        y: Any,
+        groups: ArrayLike | None = None,
+        kinds: Array | None = None,
+        times: ArrayLike | None = None,
     ) -> tuple[Table, Array]:
         """As ``_validate``, before the table is encoded. ``_groups`` gets a code for each of its samples."""
         self.check_params()
@@ -194,6 +203,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self._fitted_on_mixed = is_mixed_frame(X)
         self.task_: Task | None = None
         self._groups: Array | None = None
+        self._times: Array | None = None
         if y is None:
             self._labelled = np.zeros(table.values.shape[0], dtype=bool)
             return table, np.empty(0)
@@ -201,9 +211,11 @@ class Selector(SelectorMixin, BaseEstimator):
         target = self._read_target(y, table)
         self.task_, self._labelled = target.task, target.labelled
         self._groups = None if groups is None else read_groups(groups, target.labelled)
+        self._times = None if times is None else read_times(times, len(target.labelled))
         if tags.learning == "supervised" and not target.labelled.all():
             table, self._labelled = table.take(target.labelled), target.labelled[target.labelled]
             self._groups = None if self._groups is None else self._groups[target.labelled]
+            self._times = None if self._times is None else self._times[target.labelled]
         return table, target.values
 
     def _read_target(self, y: Any, table: Table) -> Target:
@@ -226,8 +238,8 @@ class Selector(SelectorMixin, BaseEstimator):
         self._encoding: Encoding | None = None
         if table.is_plain:
             return table.values
-        task, groups = (None, None) if y is None else (self.task_, self._groups)
-        self._encoding = Encoding(table.values, table.kinds, y, task, groups=groups)
+        task, groups, times = (None, None, None) if y is None else (self.task_, self._groups, self._times)
+        self._encoding = Encoding(table.values, table.kinds, y, task, groups=groups, times=times)
         encoded = self._encoding.training
         del self._encoding.training  # a fitted selector keeps no copy of the data
         return encoded
@@ -290,7 +302,7 @@ class StagedSelector(Selector):
 
     def fit_from(self, X: ArrayLike, y: ArrayLike, readouts: Readouts) -> Self:
         """Finish ``fit`` from the read-outs of a training with the same spec on the same data."""
-        table, target = self._prepare(X, y, readouts.get("encoding_groups"))
+        table, target = self._prepare(X, y, readouts.get("encoding_groups"), readouts.get("encoding_times"))
         return self._fit(table, target, partial(self._finish, readouts=readouts))
 
     def _rank(self, X: Array, y: Array) -> Ranking:

@@ -72,6 +72,8 @@ class Encoding:
         Draws the folds of the cross-fitting.
     groups : array-like of shape (n_samples,), default=None
         No sample is encoded with the labels of its own group.
+    times : ndarray of shape (n_samples,), default=None
+        A sample is encoded only with the labels of earlier ones.
 
     Attributes
     ----------
@@ -89,10 +91,11 @@ class Encoding:
         task: Task | None = None,
         seed: int = 0,
         groups: Array | None = None,
+        times: Array | None = None,
     ) -> None:
         kinds, fitting = np.asarray(kinds), None
         if y is not None and (kinds != NUMBER).any() and pd.Series(y).nunique() > 1:
-            fitting = CrossFitting(read_target(y, task or "auto", values), groups, seed)
+            fitting = CrossFitting(read_target(y, task or "auto", values), groups, seed, times)
         self._means: dict[tuple[int, int], TargetMeans] = {}
         cross_fitted: dict[tuple[int, int], Array] = {}
 

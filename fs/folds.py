@@ -1,4 +1,4 @@
-"""Folds for tables of any shape: rare classes, groups of unequal size, or only a few samples."""
+"""Folds for tables of any shape: rare classes, groups of unequal size, series, or only a few samples."""
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,26 @@ def assign_folds(y: Array, classify: bool, groups: Array | None, count: int, see
         folds[group] = np.lexsort([loads.sum(axis=1), loads @ shares[group]])[0]
         loads[folds[group]] += held[group]
     return folds[members]
+
+
+def periods(times: Array, count: int) -> Array:
+    """Each sample's place among up to ``count`` periods of about equal size. Equal times share a period."""
+    earlier = np.searchsorted(np.sort(times), times)
+    return np.unique(earlier * count // len(times), return_inverse=True)[1]
+
+
+def forward_folds(times: Array, groups: Array | None, count: int, seed: int) -> list[tuple[Array, Array]]:
+    """Masks of the training and the test samples of up to ``count`` folds, each tested on its own future.
+
+    With groups, a fold tests the later half of some groups, and trains on the earlier half of the others.
+    """
+    if groups is None:
+        steps = periods(times, count + 2)
+        first = 2 if steps.max() > count else 1  # one period alone is little to train on
+        return [(steps < step, steps == step) for step in range(first, steps.max() + 1)]
+    past, folds = periods(times, 2) == 0, assign_folds(times, False, groups, count, seed)
+    masks = [(past & (folds != fold), ~past & (folds == fold)) for fold in range(count)]
+    return [(train, test) for train, test in masks if train.any() and test.any()]
 
 
 def take_turns(samples: Array, y: Array) -> Array:

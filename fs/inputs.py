@@ -87,6 +87,14 @@ def read_groups(groups: ArrayLike, labelled: Array) -> Array:
     return codes
 
 
+def read_times(times: ArrayLike, n_samples: int) -> Array:
+    """Each sample's place among the distinct times, which may be numbers or dates."""
+    places = pd.factorize(pd.Series(times), sort=True)[0]
+    if len(places) != n_samples or places.min() < 0:
+        raise ValueError(f"times needs a value for each of the {n_samples} samples.")
+    return places
+
+
 def _require_width(n_features: int, kinds: Array | None) -> None:
     if kinds is not None and len(kinds) != n_features:
         raise ValueError(f"X has {n_features} features, but the pretraining had {len(kinds)}.")

@@ -15,7 +15,7 @@ from featsift.arrays import Array
 from featsift.frames import is_frame, is_polars, read_column
 from featsift.task import FEW_VALUES, Task, default_task, infer_task
 
-__all__ = ["Target", "Task", "infer_task", "read_target"]
+__all__ = ["Target", "Task", "infer_task", "one_column", "read_target"]
 
 _TIMES = timedelta | date | np.timedelta64 | np.datetime64 | pd.Period
 _EVENT_NAMES = {"event", "status", "censored"}
@@ -40,7 +40,7 @@ def read_target(
 
     ``X`` helps to settle the task. So does ``supported``, but only where the labels could serve either.
     """
-    column = _one_column(y)
+    column = one_column(y)
     if X is not None and X.shape[0] != len(column):
         raise ValueError(f"X has {X.shape[0]} samples but y has {len(column)}.")
     labelled = column.notna().to_numpy()
@@ -56,7 +56,8 @@ def read_target(
     elif task == "auto" and isinstance(column.dtype, pd.CategoricalDtype):
         task = "classification"
 
-    words = [label for label in labels if not isinstance(label, Real | Decimal | np.bool_)]
+    textual = {each for each in set(map(type, labels)) if not issubclass(each, Real | Decimal | np.bool_)}
+    words = [label for label in labels if type(label) in textual] if textual else []
     if words:
         if task == "regression":
             raise ValueError(f"task='regression' needs numbers, but y holds {words[0]!r}.")
@@ -88,7 +89,8 @@ def _task_of_numbers(numbers: Array, labelled: Array, X: Any, supported: tuple[T
     return infer_task(padded, X) or (supported[0] if len(supported) == 1 else default_task(numbers))
 
 
-def _one_column(y: Any) -> pd.Series:
+def one_column(y: Any) -> pd.Series:
+    """A target in any container. Survival and multi-output targets are refused."""
     if is_polars(y, "Series"):
         y = y.struct.unnest() if hasattr(y.dtype, "fields") else y.to_frame()
     if is_frame(y):
@@ -102,7 +104,7 @@ def _one_column(y: Any) -> pd.Series:
     if isinstance(y, np.ndarray) and (fields := y.dtype.names):
         if len(fields) == 2:
             raise _survival(fields)
-        return _one_column(pd.DataFrame(y.ravel()))
+        return one_column(pd.DataFrame(y.ravel()))
     if sparse.issparse(y):
         if y.ndim == 2 and y.shape[1] > 1:
             raise _several_outputs(f"{y.shape[1]} columns")

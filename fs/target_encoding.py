@@ -7,10 +7,13 @@ import pandas as pd
 from sklearn.preprocessing import TargetEncoder
 
 from featsift.arrays import Array
+from featsift.folds import periods
 from featsift.scaling import standardize
 from featsift.target import Target
 
 _FOLDS = 5
+# In time, the first period has no past to be encoded by, so it is kept short.
+_PERIODS = 10
 # A value's mean is shrunk as if it had this many more samples, at the overall mean.
 _SMOOTHING = 2.0
 # Rarer classes than the commonest so many count as one, and their shares are reduced to a few columns.
@@ -37,7 +40,7 @@ class TargetMeans:
 class CrossFitting:
     """The labels and the folds with which the categories of one table are encoded."""
 
-    def __init__(self, target: Target, groups: Array | None, seed: int) -> None:
+    def __init__(self, target: Target, groups: Array | None, seed: int, times: Array | None = None) -> None:
         self._labelled, self._classify = target.labelled, target.task == "classification"
         if self._classify:
             places = np.argsort(np.argsort(-np.bincount(target.values), kind="stable"))
@@ -51,6 +54,9 @@ class CrossFitting:
         members = np.arange(len(self._labelled)) if groups is None else np.asarray(groups)
         self._groups = pd.factorize(members[self._labelled], use_na_sentinel=False)[0]
         self._folds = np.random.default_rng(seed).permutation(self._groups.max() + 1)[self._groups] % _FOLDS
+        self._forward = times is not None
+        if times is not None:
+            self._folds = periods(times[self._labelled], _PERIODS)
 
     def encode(self, codes: Array) -> tuple[TargetMeans, Array] | None:
         """An encoder of other samples, and the columns of these, in which no sample sees its own label.
@@ -60,10 +66,11 @@ class CrossFitting:
         known = codes[self._labelled]
         if not self._folds.any() or len(pd.unique(known)) == len(known):
             return None
-        held_out = np.empty_like(self._truth)
+        held_out = np.zeros_like(self._truth)
         for fold in np.unique(self._folds):
             inside = self._folds == fold
-            held_out[inside] = _deviations(self._fit(known[~inside], self._y[~inside]), known[inside])
+            if (others := self._folds < fold if self._forward else ~inside).any():
+                held_out[inside] = _deviations(self._fit(known[others], self._y[others]), known[inside])
         agreement = np.bincount(self._groups, (held_out * self._truth).sum(axis=1))
         if agreement.sum() <= _LEAST_EVIDENCE * agreement.std() * np.sqrt(len(agreement)):
             return None

@@ -1,4 +1,4 @@
-"""Measure speed and memory against their targets.
+"""Measure speed, memory and the false alarms of select against their targets.
 
 Tables are random, in the real datasets' shapes. The scaling plot goes to the output folder of the home.
 """
@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
 
-SUITES = ["gradenfs", "gfs", "baselines", "large", "sweep", "harness", "scaling"]
+SUITES = ["gradenfs", "gfs", "baselines", "large", "sweep", "harness", "scaling", "chance"]
 
 
 def run(suite: str) -> list[str]:

@@ -51,9 +51,16 @@ def _meaning(meanings: dict[str, str]) -> Callable[[str], str]:
 def _add_select(select: argparse.ArgumentParser) -> None:
     add = select.add_argument
     add("file", help="CSV, TSV, Excel, Parquet, Stata, SPSS, ARFF, .mat, .npz, svmlight, or openml:ID")
-    add("--target", metavar="COL", help="the column to predict; a blank cell is an unlabelled row")
+    add(
+        "--target",
+        metavar="COL",
+        action="append",
+        help="the column to predict; a blank cell is an unlabelled row",
+    )
     add("--k", type=_count_or_auto, metavar="N", help="how many columns, or auto (the default)")
     add("--method", default="auto", metavar="ID", help="default: auto; see 'featsift list method'")
+    add("--evaluator", default="auto", metavar="ID", help="default: the better of an SVM and boosted trees")
+    add("--metric", metavar="ID", help="such as auroc or mae; default: balanced_accuracy or r2")
     add("--task", choices=["auto", "classification", "regression"], default="auto")
     add("--out", type=Path, metavar="DIR", help="write the ranking, the reduced table and a report")
     add("--format", choices=["text", "json"], default="text")
@@ -64,9 +71,13 @@ def _add_select(select: argparse.ArgumentParser) -> None:
     add = select.add_argument_group("columns").add_argument
     several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
     add("--drop", metavar="COL", help="leave these out", **several)
+    add("--include", metavar="COL", help="keep these, and select the others given them", **several)
     add("--keep", metavar="COL", help="these are no identifiers, though they look it", **several)
     add("--text", metavar="COL", help="these hold categories, though they look like numbers", **several)
     add("--group", metavar="COL", help="rows that share this stay on one side of every split")
+    add("--time", metavar="COL", help="train on the past and test on the future, by this date or number")
+    kinds = ["auto", "shuffled", "groups", "time", "blocks"]
+    add("--split-by", choices=kinds, default="auto", help="overrule the split that the data calls for")
     add("--labels", metavar="FILE", help="take the target from this file, by sample id")
     add("--id", metavar="COL", help="the column of sample ids")
     add("--transpose", action="store_true", help="the samples are the columns")

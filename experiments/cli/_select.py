@@ -4,47 +4,24 @@ import json
 import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
-from dataclasses import fields
-from typing import Any
 
-from featsift.datasets.tables import Reading, TableError
-from featsift.experiments.data.problem import Roles, load_problem
-from featsift.experiments.errors import UsageError
-from featsift.experiments.select.assessment import assess
-from featsift.experiments.select.findings import as_text, gather
+from featsift.experiments.select.analysis import TABLE_OPTIONS, analyse
 from featsift.experiments.specs.catalog import Catalog
-from featsift.experiments.specs.methods import Method
 
 
 def main(args: Namespace) -> int:
-    def filled(kind: type) -> Any:
-        return kind(**{field.name: getattr(args, field.name, None) for field in fields(kind)})
-
-    method = Method.from_config(Catalog(args.config_dir).load("method", args.method, dict))
-    method.check()
     if args.out:
         # Late, since only a report needs matplotlib.
-        from featsift.experiments.select.files import check_folder, write_files
+        from featsift.experiments.select.files import NAMES, check_folder
 
         check_folder(args.out, [args.file, args.labels or args.file])
-    try:
-        with redirect_stdout(sys.stderr):  # whatever a method prints, the answer stands alone
-            problem = load_problem(args.file, filled(Reading), filled(Roles))
-            if problem.task not in method.tags.tasks:
-                raise UsageError(
-                    f"{method.name} does not do {problem.task}. Choose another --method or --task."
-                )
-            assessment = assess(problem, method, args.k, args.folds, args.seed, args.jobs, bool(args.out))
-            findings = gather(problem, assessment, method, args.k, args.seed)
-    except TableError as error:
-        raise UsageError(str(error)) from error
-    except (MemoryError, FloatingPointError, ValueError) as error:
-        raise UsageError(
-            f"{method.name} could not select from {args.file}: {str(error) or 'out of memory'}"
-        ) from error
-    print(json.dumps(findings, indent=2) if args.format == "json" else as_text(findings))
-    sys.stdout.flush()
+    options = {name: getattr(args, name) for name in (*TABLE_OPTIONS, "include")}
+    choices = args.method, args.evaluator, args.metric, args.k, args.folds, args.seed, args.jobs
+    with redirect_stdout(sys.stderr):  # whatever a method prints, the answer stands alone
+        result = analyse(args.file, options, Catalog(args.config_dir), *choices, all_sizes=bool(args.out))
+    print(json.dumps(result.to_dict(), indent=2) if args.format == "json" else result, flush=True)
     if args.out:
-        for path in write_files(args.out, problem, assessment, findings):
-            print(f"Wrote {path}", file=sys.stderr)
+        with redirect_stdout(sys.stderr):
+            result.report(args.out)
+            print(*(f"Wrote {args.out / name}" for name in NAMES), sep="\n")
     return 0

@@ -6,10 +6,11 @@ import re
 import numpy as np
 
 from featsift.base import Array
-from featsift.datasets.tables import Column, Reading, is_blank, loose
+from featsift.datasets.tables import Column, loose
 
 _FEWEST_VALUES = 10
 _SAMPLED_CELLS = 1000
+_SEVERAL_SAMPLES, _MANY_SAMPLES = 8, 20
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^unnamed: ?\d+$)|[a-z]I[Dd]$")
 # These name an identifier only if no value repeats.
 _KEY_NAME = re.compile(
@@ -56,13 +57,11 @@ def _starts_like_a_measurement(cells: Array) -> bool:
     return False
 
 
-def repeated_ids(ids: list[Column], reading: Reading) -> list[str]:
-    notes = []
-    for column in ids:
-        codes, words = column.factorize()
-        if any(not is_blank(words[code], reading) for code in np.flatnonzero(np.bincount(codes) > 1)):
-            notes.append(
-                f"{column.name!r} repeats. If rows that share it belong together, name it with --group, or"
-                " the score is too high."
-            )
-    return notes
+def is_category_code(column: Column) -> bool:
+    """Whether a column that is named like an identifier has few values, with many samples each."""
+    codes, words = column.factorize()
+    return has_few_values(len(words), len(codes))
+
+
+def has_few_values(n_values: int, n_samples: int) -> bool:
+    return n_samples >= n_values * (_MANY_SAMPLES if n_values >= _FEWEST_VALUES else _SEVERAL_SAMPLES)

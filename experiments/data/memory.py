@@ -10,7 +10,8 @@ from scipy import sparse
 
 from featsift import datasets
 from featsift.datasets.tables import Reading, TableError, sheet_from_frame
-from featsift.experiments.data.problem import Roles, make_problem
+from featsift.experiments.data.problem import make_problem
+from featsift.experiments.data.roles import Roles
 from featsift.experiments.data.tables import PickledConfig, as_table
 from featsift.experiments.errors import UsageError
 from featsift.frames import is_frame, is_polars

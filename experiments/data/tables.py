@@ -12,7 +12,9 @@ import numpy as np
 from featsift import datasets
 from featsift.base import Array
 from featsift.datasets.tables import Reading, TableError
-from featsift.experiments.data.problem import PARTS, Problem, Roles, load_problem
+from featsift.experiments.data.problem import PARTS, SelectionProblem, load_problem
+from featsift.experiments.data.roles import SPLIT_KINDS, Roles
+from featsift.experiments.data.split_rules import SplitRule
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.hashing import digest
 
@@ -21,6 +23,7 @@ _ROW_NUMBERS = ("skip_rows", "header_rows")
 _MEANINGS = {"decimal": {"point": ".", "comma": ","}, "separator": {"tab": "\t", r"\t": "\t", "space": " "}}
 _CHOICES: dict[str, list[Any]] = {
     "task": ["auto", "classification", "regression"],
+    "split_by": list(SPLIT_KINDS),
     "case": ["ignore", "keep"],
     "decimal": [".", ","],
     "transpose": [False, True],
@@ -46,22 +49,24 @@ class PickledConfig(TableConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table(datasets.Dataset):
-    """``X`` has NaN for a missing cell, and codes in its ``textual`` features.
+class TableDataset(datasets.Dataset):
+    """``X`` has NaN for a missing cell, and its ``kinds`` are those of ``Encoding``.
 
     An unlabelled sample has the class -1, or NaN in a regression target. ``parts`` has places in ``PARTS``.
+    ``groups`` are those that the user named, and ``rule`` also has what the data shows.
     """
 
     names: list[str]
-    textual: Array
+    kinds: Array
     labelled: Array
     groups: Array | None
+    rule: SplitRule
     parts: Array | None
     remarks: list[str]
 
     @cached_property
     def digest(self) -> str:
-        return digest(super().digest, self.names, self.textual, self.groups, self.parts)
+        return digest(super().digest, self.names, self.kinds, self.groups, self.parts, *self.rule.spec())
 
 
 def table_config(values: dict[str, Any], folder: Path) -> TableConfig:
@@ -93,19 +98,21 @@ def beside(folder: Path, source: str) -> str:
 
 def _setting(name: str, key: str, value: Any) -> Any:
     if key in _LISTS:
-        return tuple(_single(name, key, each) for each in (value if isinstance(value, list) else [value]))
-    return _single(name, key, value)
+        return tuple(
+            checked_setting(f"Dataset {name}", key, each)
+            for each in (value if isinstance(value, list) else [value])
+        )
+    return checked_setting(f"Dataset {name}", key, value)
 
 
-def _single(name: str, key: str, value: Any) -> Any:
+def checked_setting(owner: str, key: str, value: Any) -> Any:
+    """One value of a field of ``Reading`` or ``Roles``. A refusal starts with ``owner``."""
     if key not in ("transpose", "no_header", *_ROW_NUMBERS):
         if isinstance(value, bool | list | dict):  # YAML reads a bare yes, no, on or off as a truth value
-            raise UsageError(f"Dataset {name}: {key} needs text, and YAML read {value!r}. Put it in quotes.")
+            raise UsageError(f"{owner}: {key} needs text, and YAML read {value!r}. Put it in quotes.")
         value = _MEANINGS.get(key, {}).get(value, str(value))
     if value not in _CHOICES.get(key, [value]) or (key in _ROW_NUMBERS and type(value) is not int):
-        raise UsageError(
-            f"Dataset {name}: {key} cannot be {value!r}. It takes {_CHOICES.get(key, 'numbers')}."
-        )
+        raise UsageError(f"{owner}: {key} cannot be {value!r}. It takes {_CHOICES.get(key, 'numbers')}.")
     return value
 
 
@@ -122,11 +129,11 @@ def is_here(config: datasets.DatasetConfig) -> bool:
 def describe_table(config: TableConfig) -> list[str]:
     """How the file was understood, in sentences."""
     kind = f"{config.classes} classes" if config.classes else "regression"
-    remarks = table.remarks if isinstance(table := load_dataset(config), Table) else []
+    remarks = table.remarks if isinstance(table := load_dataset(config), TableDataset) else []
     return [f"{config.shape[0]} samples and {config.shape[1]} features; {kind}.", *remarks]
 
 
-def _table(config: TableConfig) -> Table:
+def _table(config: TableConfig) -> TableDataset:
     paths = [Path(each) for each in (config.file, config.roles.labels) if each]
     stamps = tuple((path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.exists())
     try:
@@ -142,7 +149,7 @@ def _as_yaml(message: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
+def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> TableDataset:
     problem = load_problem(file, reading, roles)
     if problem.parts is not None:
         for part in ("train", "test"):
@@ -151,19 +158,23 @@ def _read(file: str, reading: Reading, roles: Roles, _stamps: object) -> Table:
     return as_table(problem)
 
 
-def as_table(problem: Problem) -> Table:
+def as_table(problem: SelectionProblem) -> TableDataset:
     y = np.nan_to_num(problem.y, nan=-1).astype(int) if problem.task == "classification" else problem.y
     left_out = [f"{name!r} is left out, as {reason}." for name, reason in problem.left_out.items()]
     if len(left_out) > 10:
         left_out[10:] = [f"{len(left_out) - 10} more columns are left out."]
-    return Table(
+    notes = problem.notes
+    if problem.parts is None and problem.rule.kind != "shuffled":
+        notes = [problem.rule.reason, *notes]
+    return TableDataset(
         problem.values,
         y,
         problem.task,
         names=problem.names,
-        textual=problem.textual,
+        kinds=problem.kinds,
         labelled=problem.labelled,
         groups=problem.groups,
+        rule=problem.rule,
         parts=problem.parts,
-        remarks=[*map(_as_yaml, problem.notes), *left_out],
+        remarks=[*map(_as_yaml, notes), *left_out],
     )

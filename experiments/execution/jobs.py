@@ -9,7 +9,7 @@ from typing import Any
 
 from featsift import datasets
 from featsift.experiments.data.table_splits import TableView
-from featsift.experiments.data.tables import Table, load_dataset
+from featsift.experiments.data.tables import TableDataset, load_dataset
 from featsift.experiments.data.views import View
 from featsift.experiments.errors import UsageError
 from featsift.experiments.execution import evaluating, selecting
@@ -139,7 +139,7 @@ def _watched(job: Job) -> Iterator[Run]:
 
 def _view(job: Job) -> View:
     dataset, run = _dataset(job), job.run
-    if isinstance(dataset, Table):
+    if isinstance(dataset, TableDataset):
         return TableView.of(run.protocol, dataset, run.seed, run.fold)
     return View(run.protocol, dataset, run.seed, run.fold)
 

@@ -44,8 +44,8 @@ def select(run: Run, view: View, k: int, readouts: Readouts | None) -> tuple[Met
 
 
 def _training_data(view: View) -> fitting.TrainingData:
-    groups = view.groups if isinstance(view, TableView) else None
-    return fitting.TrainingData(*view.selector_input(), None if groups is None else groups[view.shown])
+    together = view.rule.inner(view.shown) if isinstance(view, TableView) else ()
+    return fitting.TrainingData(*view.selector_input(), *together)
 
 
 def _describe(run: Run, selector: Selector) -> Meta:

@@ -1,8 +1,6 @@
 """Executing jobs in worker processes on this machine."""
 
 import os
-import signal
-import threading
 import time
 import traceback
 from collections.abc import Callable, Generator
@@ -11,13 +9,13 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from featsift.datasets import DatasetError
 from featsift.experiments.errors import NO_ROOM, UsageError
 from featsift.experiments.execution.jobs import Job, execute, prepare
 from featsift.experiments.store.files import Damaged, Store
+from featsift.processes import serve_parent
 
 # Libraries get one thread: workers do not fight for cores, and results do not depend on how many there are.
 _ONE_THREAD = dict.fromkeys(
@@ -135,19 +133,7 @@ def _death(error: BaseException) -> Failure:
 
 def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:
     pool = ProcessPoolExecutor(
-        1, env=_ONE_THREAD | _KEEP_WORKERS, initializer=_serve, initargs=(os.getpid(),)
+        1, env=_ONE_THREAD | _KEEP_WORKERS, initializer=serve_parent, initargs=(os.getpid(),)
     )
     stack.push(lambda kind, *_: pool.shutdown(kill_workers=kind is not None))
     return pool
-
-
-def _serve(parent: int) -> None:
-    """Ctrl-C is the parent's to handle, and a worker does not outlive a parent that was killed."""
-
-    def watch() -> None:
-        while psutil.pid_exists(parent) and (os.name == "nt" or os.getppid() == parent):
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

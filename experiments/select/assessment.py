@@ -1,203 +1,261 @@
-"""Selecting on all rows, and finding out how far to trust that by selecting again inside each fold."""
+"""Selecting on all samples, and finding out how far to trust that by selecting again inside each fold."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from joblib import Parallel, cpu_count, delayed
-from psutil import virtual_memory
+from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from featsift.base import Array
-from featsift.datasets.tables import BYTES_PER_CELL, TableError
-from featsift.experiments.data.problem import Problem
+from featsift.datasets.tables import BYTES_PER_CELL, TableError, available_memory
+from featsift.experiments.data.problem import SelectionProblem
+from featsift.experiments.select.chance import beats_chance
 from featsift.experiments.select.choosing import Choice, Chooser
-from featsift.experiments.select.scoring import Measure, Scorer, sample_rows
+from featsift.experiments.select.predicting import SVM, TREES, FoldPredictor, Model
+from featsift.experiments.select.preparation import Preparation
+from featsift.experiments.select.scoring import DEFAULT_METRICS, Estimate, HeldOutMetric
+from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
-from featsift.folds import assign_folds
+from featsift.experiments.specs.metrics import METRICS
+from featsift.processes import serve_parent
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
 _RANDOM_DRAWS = 3
 # Below this, starting workers takes longer than the work.
 _PARALLEL_CELLS = 10_000
+# What a worker takes before it has any data.
+_WORKER_BYTES = 300_000_000
+# Trees replace the SVM if they score this much more.
+_CLEAR_DIFFERENCE = 0.01
 
 
-class Score(NamedTuple):
-    value: float
-    error: float
+@dataclass(frozen=True)
+class Request:
+    """Without a ``k``, it is the smallest within one standard error of the best.
 
+    Without an ``evaluator``, it is the better of an SVM and boosted trees. ``all_sizes`` asks for the score at
+    every K, even if one is given.
+    """
 
-class Fold(NamedTuple):
-    """The merits of a fold's test rows, by K where they depend on it."""
-
-    test: Array
-    choices: dict[int, Choice]
-    chosen: dict[int, Array]
-    everything: Array
-    scorer: Scorer
-
-
-@dataclass
-class Assessment:
-    """``shares`` is how often the folds choose each candidate, and ``drops`` what shuffling it costs."""
-
-    k: int
-    choice: Choice
+    method: Method
+    evaluator: Evaluator | None
+    metric: str
+    k: int | None
     folds: int
-    selected: Score
-    everything: Score
-    random: Score
-    chance: float
-    beats_chance: bool
-    curve: dict[int, Score]
-    shares: Array
-    random_curve: dict[int, Score]
-    drops: Array
+    seed: int
+    jobs: int | None
+    all_sizes: bool
+
+
+class _Fold(NamedTuple):
+    """``predictions`` holds those that have been made, by the model and the features."""
+
+    choices: dict[int, Choice]
+    predictor: FoldPredictor
+    predictions: dict[tuple[str, bytes], Array]
+
+    def predict(self, model: Model, features: Array) -> Array:
+        key = model if isinstance(model, str) else model.name, np.sort(features).tobytes()
+        if key not in self.predictions:
+            self.predictions[key] = self.predictor.predict(model, features)
+        return self.predictions[key]
+
+    def at(self, model: Model, k: int) -> Array:
+        return self.predict(model, self.choices[k].order[:k])
+
+
+class Assessment:
+    """``choice`` is the selection on all samples, and ``shares`` how often the folds choose each feature."""
+
+    def __init__(self, problem: SelectionProblem, request: Request) -> None:
+        self.problem, self.request, width = problem, request, len(problem.names)
+        asked = request.k and min(request.k, width)
+        sizes = [*(SIZES if request.all_sizes or not asked else ()), asked or 1]
+        self._sizes = sorted({min(max(size, len(problem.included)), width) for size in sizes})
+        work: list[Callable[[], Any]] = [
+            partial(
+                _fold,
+                _without_cells(problem),
+                request,
+                self._sizes,
+                METRICS[request.metric].needs_scores,
+                *split,
+            )
+            for split in _splits(problem, request)
+        ]
+        work.append(partial(_final_choices, _without_cells(problem), request, self._sizes))
+        self._workers = _count_workers(problem, request.jobs, len(work))
+        with threadpool_limits(1):
+            *self._folds, final = _do(work, self._workers)
+            self.n_folds, self._metric = len(self._folds), self._metric_of(self._folds, request.metric)
+            self.model = request.evaluator or self._better_model(asked)
+            self.curve = {k: self._metric.estimate(self._at(self.model, k)) for k in self._sizes}
+            self.k = asked or self._smallest_good(self.model, self._folds)
+            # A fold is scored at the K that the other folds point to, since the best of many K flatters.
+            parts = []
+            for fold in self._folds:
+                others = [each for each in self._folds if each is not fold] or [fold]
+                parts.append(fold.at(self.model, asked or self._smallest_good(self.model, others)))
+            prediction = np.concatenate(parts)
+            self.selected, self.chance = self._metric.estimate(prediction), self._metric.chance
+            self.beats_chance = beats_chance(problem, self._metric.samples, prediction)
+            everything = self._each_fold(lambda fold: fold.predict(self.model, np.arange(width)))
+            self.everything, self.random = (
+                self._metric.estimate(np.concatenate(everything)),
+                self._at_random(self.k),
+            )
+        self.choice: Choice = final[self.k]
+        chosen = np.concatenate([fold.choices[self.k].order[: self.k] for fold in self._folds])
+        self.shares = np.bincount(chosen, minlength=width) / self.n_folds
 
     @property
-    def columns(self) -> Array:
+    def features(self) -> Array:
         return self.choice.order[: self.k]
 
+    @cached_property
+    def random_curve(self) -> dict[int, Estimate]:
+        with threadpool_limits(1):
+            return {size: self._at_random(size) for size in self._sizes}
 
-def assess(
-    problem: Problem, method: Method, k: int | None, folds: int, seed: int, jobs: int | None, detailed: bool
-) -> Assessment:
-    """Without a ``k``, it is the smallest within one standard error of the best."""
-    width = len(problem.columns)
-    sizes = sorted({min(size, width) for size in (*SIZES * (detailed or not k), k or 1)})
-    rows, groups = _canonical_rows(problem), _groups(problem)
-    groups[rows] = pd.factorize(groups[rows])[0]
-    splits = _splits(problem, rows, groups, folds, seed)
-    work = [delayed(_fold)(problem, *split, method, sizes, seed) for split in splits]
-    work.append(delayed(_choices)(problem, rows, method, sizes, seed))
-    large = problem.values.size > _PARALLEL_CELLS
-    fitting = max(1, virtual_memory().total // (BYTES_PER_CELL * problem.values.size))
-    workers = min(jobs or (cpu_count() if large else 1), len(work), fitting)
-    with (
-        threadpool_limits(1),
-        tqdm(total=len(work) + 1, desc="Selecting", unit="step", delay=0 if large else 2, leave=False) as bar,
-    ):
-        done = []
-        for each in Parallel(workers, return_as="generator")(work):
-            done.append(each)
-            bar.update()
-        *parts, final = done
-        return _summarise(problem, groups, parts, final, k and min(k, width), seed, detailed)
-
-
-def _summarise(
-    problem: Problem,
-    groups: Array,
-    folds: list[Fold],
-    final: dict[int, Choice],
-    k: int | None,
-    seed: int,
-    detailed: bool,
-) -> Assessment:
-    measure, width = _measure(problem, groups, folds), len(problem.columns)
-
-    def score(merits: Sequence[Array]) -> Score:
-        return Score(measure.score(joined := np.concatenate(merits)), measure.error(joined))
-
-    def at_random(size: int) -> Score:
-        draws = np.random.default_rng([seed, size])
-        merits = [
-            np.mean(
-                [fold.scorer.merits(draws.permutation(width)[:size]) for _ in range(_RANDOM_DRAWS)], axis=0
+    @cached_property
+    def importances(self) -> Array:
+        """What the score loses when each feature is shuffled, in the folds that chose it."""
+        chosen = {id(fold): fold.choices[self.k].order[: self.k] for fold in self._folds}
+        with threadpool_limits(1):
+            shuffled = self._each_fold(
+                lambda fold: fold.predictor.predict_shuffled(self.model, chosen[id(fold)])
             )
-            for fold in folds
-        ]
-        return score(merits)
+        usual = [fold.at(self.model, self.k) for fold in self._folds]
+        changed: dict[int, list[Array]] = {}
+        for place, (features, predictions) in enumerate(zip(chosen.values(), shuffled, strict=True)):
+            for feature, prediction in zip(features, predictions, strict=True):
+                changed.setdefault(feature, usual.copy())[place] = prediction
+        losses = np.zeros(len(self.problem.names))
+        for feature, parts in changed.items():
+            losses[feature] = self.curve[self.k].value - self._metric.value(np.concatenate(parts))
+        return self._metric.direction * losses + 0.0
 
-    # A fold is scored at the K that the other folds point to, since the best of many K flatters.
-    merits = [
-        fold.chosen[k or _smallest_good(problem, groups, [each for each in folds if each is not fold])]
-        for fold in folds
-    ]
-    k = k or _smallest_good(problem, groups, folds)
-    shares, drops = np.zeros((2, width))
-    for place, fold in enumerate(folds):
-        shares[columns := fold.choices[k].order[:k]] += 1 / len(folds)
-        if detailed:
-            for column, shuffled in zip(columns, fold.scorer.merits(columns, shuffled=True), strict=True):
-                lost = [
-                    fold.chosen[k] - shuffled if at == place else 0 * each.everything
-                    for at, each in enumerate(folds)
-                ]
-                drops[column] += measure.score(np.concatenate(lost))
-    random = {size: at_random(size) for size in (final if detailed else [k])}
-    return Assessment(
-        k,
-        final[k],
-        len(folds),
-        score(merits),
-        score([fold.everything for fold in folds]),
-        random[k],
-        measure.chance,
-        measure.beats_chance(np.concatenate(merits), width),
-        {size: score([fold.chosen[size] for fold in folds]) for size in final},
-        shares,
-        random,
-        drops,
-    )
+    def _each_fold(self, work: Callable[[_Fold], Any]) -> list[Any]:
+        """libsvm and LightGBM release the interpreter's lock. Another evaluator may not be safe in threads."""
+        with ThreadPoolExecutor(1 if self.request.evaluator else self._workers) as pool:
+            return list(pool.map(work, self._folds))
 
+    def _at(self, model: Model, k: int) -> Array:
+        return np.concatenate(self._each_fold(lambda fold: fold.at(model, k)))
 
-def _measure(problem: Problem, groups: Array, folds: Sequence[Fold]) -> Measure:
-    return Measure(problem, np.concatenate([fold.test for fold in folds]), groups)
+    def _metric_of(self, folds: Sequence[_Fold], name: str) -> HeldOutMetric:
+        return HeldOutMetric(self.problem, np.concatenate([fold.predictor.test for fold in folds]), name)
 
+    def _smallest_good(self, model: Model, folds: Sequence[_Fold]) -> int:
+        metric = self._metric_of(folds, self.request.metric)
+        predictions = {k: np.concatenate([fold.at(model, k) for fold in folds]) for k in self._sizes}
+        scores = {k: np.nan_to_num(metric.direction * metric.value(each)) for k, each in predictions.items()}
+        best = max(scores, key=scores.__getitem__)
+        least = scores[best] - metric.error(predictions[best])
+        return min(k for k, score in scores.items() if score >= least)
 
-def _smallest_good(problem: Problem, groups: Array, folds: Sequence[Fold]) -> int:
-    measure = _measure(problem, groups, folds)
-    merits = {k: np.concatenate([fold.chosen[k] for fold in folds]) for k in folds[0].chosen}
-    best = max(merits.values(), key=measure.score)
-    return min(
-        k for k, each in merits.items() if measure.score(each) >= measure.score(best) - measure.error(best)
-    )
+    def _better_model(self, asked: int | None) -> Model:
+        """Trees are tried at the SVM's own K, and at a few more features, of which it may make no use."""
+        needs_scores = METRICS[self.request.metric].needs_scores
+        metric = self._metric_of(self._folds, "auroc" if needs_scores else DEFAULT_METRICS[self.problem.task])
+        k = asked or self._smallest_good(SVM, self._folds)
+        sizes = [k] if asked else sorted({k, max(size for size in self._sizes if size <= max(k, 10))})
+        svm = max(metric.value(self._at(SVM, size)) for size in sizes)
+        trees = max((self._at(TREES, size) for size in sizes), key=metric.value)
+        least = max(svm + _CLEAR_DIFFERENCE, metric.chance + 2 * metric.error(trees))
+        return TREES if metric.value(trees) > least else SVM
 
-
-def _choices(problem: Problem, rows: Array, method: Method, sizes: list[int], seed: int) -> dict[int, Choice]:
-    return Chooser(problem, rows, method, seed).at(sizes)
+    def _at_random(self, size: int) -> Estimate:
+        """The included features, and others at random."""
+        included, rng = np.array(self.problem.included, int), np.random.default_rng([self.request.seed, size])
+        others, estimates = np.setdiff1d(np.arange(len(self.problem.names)), included), []
+        for _ in range(_RANDOM_DRAWS):
+            drawn = {id(fold): np.r_[included, rng.permutation(others)][:size] for fold in self._folds}
+            parts = self._each_fold(lambda fold, drawn=drawn: fold.predict(self.model, drawn[id(fold)]))  # type: ignore[misc]
+            estimates.append(self._metric.estimate(np.concatenate(parts)))
+        return Estimate(*np.mean(estimates, axis=0).tolist())
 
 
-def _fold(problem: Problem, train: Array, test: Array, method: Method, sizes: list[int], seed: int) -> Fold:
-    chooser = Chooser(problem, train, method, seed)
-    choices, scorer = chooser.at(sizes), Scorer(problem, chooser.encoding, train, test, seed)
-    chosen = {k: scorer.merits(choice.order[:k]) for k, choice in choices.items()}
-    return Fold(test, choices, chosen, scorer.merits(np.arange(len(problem.columns))), scorer)
+def _without_cells(problem: SelectionProblem) -> SelectionProblem:
+    """A worker needs the numbers, and not the columns as they were written."""
+    return replace(problem, columns=[], context=[])
 
 
-def _canonical_rows(problem: Problem) -> Array:
-    """An order of the rows that does not depend on how the file is sorted."""
-    return np.lexsort([*problem.values[:, :50].T, problem.y])
+def _count_workers(problem: SelectionProblem, jobs: int | None, most: int) -> int:
+    cells = problem.values.size
+    fitting = available_memory() // (_WORKER_BYTES + BYTES_PER_CELL * cells)
+    return max(1, min(jobs or (cpu_count() if cells > _PARALLEL_CELLS else 1), most, fitting))
 
 
-def _groups(problem: Problem) -> Array:
-    """Without named groups, copies of a row are one group, if some column has too many values for chance."""
-    if problem.groups is not None:
-        return problem.groups.copy()
-    values = np.nan_to_num(problem.values, nan=np.inf)
-    distinct = {row.tobytes(): place for place, row in enumerate(values)}
-    varied = any(len(np.unique(column)) > max(20, len(distinct) / 4) for column in values.T)
-    return np.array([distinct[row.tobytes()] for row in values]) if varied else np.arange(len(values))
+@contextmanager
+def _results(work: list[Callable[[], Any]], workers: int) -> Iterator[Iterator[Any]]:
+    if workers == 1:
+        yield (each() for each in work)
+        return
+    pool = ProcessPoolExecutor(workers, initializer=serve_parent, initargs=(os.getpid(),))
+    try:
+        yield (future.result() for future in [pool.submit(each) for each in work])
+    except BrokenProcessPool as error:
+        raise MemoryError("a worker was ended, as happens when memory runs out. Try --jobs 1.") from error
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
-def _splits(problem: Problem, rows: Array, groups: Array, count: int, seed: int) -> list[tuple[Array, Array]]:
-    """No row of a test row's group is trained on, even without its label."""
-    labelled, classify = rows[problem.labelled[rows]], problem.task == "classification"
-    if len(np.unique(groups[labelled])) < 3:
+def _do(work: list[Callable[[], Any]], workers: int) -> list[Any]:
+    with _results(work, workers) as results:
+        return list(
+            tqdm(results, "Selecting", len(work), leave=False, unit="step", delay=0 if workers > 1 else 2)
+        )
+
+
+def _final_choices(problem: SelectionProblem, request: Request, sizes: list[int]) -> dict[int, Choice]:
+    with threadpool_limits(1):
+        prepared = Preparation(problem, problem.rule.order, request.seed)
+        return Chooser(prepared, request.method, request.seed).at(sizes)
+
+
+def _fold(
+    problem: SelectionProblem,
+    request: Request,
+    sizes: list[int],
+    with_scores: bool,
+    train: Array,
+    test: Array,
+) -> _Fold:
+    with threadpool_limits(1):
+        prepared = Preparation(problem, train, request.seed)
+        choices = Chooser(prepared, request.method, request.seed).at(sizes)
+        fold = _Fold(choices, FoldPredictor(prepared, test, request.metric, with_scores, request.seed), {})
+        for k in sizes:
+            fold.at(request.evaluator or SVM, k)
+        return fold
+
+
+def _splits(problem: SelectionProblem, request: Request) -> list[tuple[Array, Array]]:
+    """Each fold's training samples, with the unlabelled ones that belong with them, and its test samples."""
+    rule, classify = problem.rule, problem.task == "classification"
+    labelled = rule.order[problem.labelled[rule.order]]
+    if rule.groups is not None and len(np.unique(rule.groups[labelled])) < 3:
         raise TableError("A held-out score needs labelled rows from at least 3 groups.")
-    folds = assign_folds(problem.y[labelled], classify, groups[labelled], count, seed)
     splits = []
-    for fold in np.unique(folds):
-        test = labelled[folds == fold]
-        train = rows[~np.isin(groups[rows], groups[test])]
-        if np.nanmin(problem.y[train]) == np.nanmax(problem.y[train]):
-            raise TableError(
-                f"{problem.target.name!r} varies in too few groups or rows: with some held out, the rest"
-                " are all alike."
-            )
-        splits.append((train, sample_rows(problem, test, seed)))
+    folds = rule.folds(labelled, problem.y, classify, request.folds, request.seed)
+    for train, test in folds:
+        if len(np.unique(problem.y[train])) > 1:
+            allowed = rule.apart_from(test) & ~problem.labelled
+            allowed[train] = True
+            splits.append((rule.order[allowed[rule.order]], test))
+    # The start of a series may well be all alike, and so leave the first fold nothing to learn.
+    tested = [problem.y[test] for _, test in splits]
+    if not splits or np.ptp(np.concatenate(tested)) == 0 or (rule.times is None and len(splits) < len(folds)):
+        raise TableError(
+            f"{problem.target.name!r} varies in too few groups, times or rows: with some held out, the rest"
+            f" are all alike. {rule.reason} --split-by overrules that."
+        )
     return splits

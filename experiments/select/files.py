@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from featsift.experiments.data.problem import Problem
 from featsift.experiments.errors import UsageError
 from featsift.experiments.home import replacing
 from featsift.experiments.render.charts import Chart, Curve, draw_charts
@@ -19,6 +18,7 @@ from featsift.experiments.select import findings as words
 from featsift.experiments.select.assessment import Assessment
 from featsift.experiments.select.findings import Findings
 from featsift.experiments.select.relations import ALIKE
+from featsift.experiments.select.scoring import is_share
 
 NAMES = ("report.html", "ranking.csv", "reduced.csv")
 _MARK = b'<meta name="generator" content="featsift">'
@@ -41,7 +41,8 @@ def check_folder(folder: Path, inputs: Sequence[str]) -> None:
         )
 
 
-def write_files(folder: Path, problem: Problem, assessment: Assessment, findings: Findings) -> list[Path]:
+def write_files(folder: Path, assessment: Assessment, findings: Findings) -> list[Path]:
+    problem = assessment.problem
     order, names = assessment.choice.order, problem.names
     ranking = pd.DataFrame(
         {
@@ -50,28 +51,32 @@ def write_files(folder: Path, problem: Problem, assessment: Assessment, findings
             "selected": np.arange(len(order)) < assessment.k,
             "score": assessment.choice.scores,
             "share_of_folds": assessment.shares[order].round(4),
-            "importance": assessment.drops[order].round(6),
+            "importance": assessment.importances[order].round(6),
         }
     )
-    kept = [*problem.context, *(problem.columns[each] for each in assessment.columns), problem.target]
+    kept = [*problem.context, *map(problem.column, assessment.features), problem.target]
     reduced = pd.DataFrame({column.name: column.words.astype(object) for column in kept})
-    contents = _report(problem, assessment, findings), as_csv(ranking, None), as_csv(reduced, None)
+    contents = _report(assessment, findings), as_csv(ranking, None), as_csv(reduced, None)
     for name, content in zip(NAMES, contents, strict=True):
         with replacing(folder / name) as temporary:
             temporary.write_bytes(content.encode())
     return [folder / name for name in NAMES]
 
 
-def _report(problem: Problem, assessment: Assessment, findings: Findings) -> str:
-    names, chosen = problem.names, assessment.columns
-    others = [each for each in np.argsort(-assessment.shares, kind="stable") if each not in chosen]
-    largest = max(assessment.drops.max(), 1e-12)
+def _report(assessment: Assessment, findings: Findings) -> str:
+    names, chosen = assessment.problem.names, assessment.features
+    others = [
+        each
+        for each in np.argsort(-assessment.shares, kind="stable")[: len(chosen) + _RUNNERS_UP]
+        if each not in chosen
+    ]
+    largest = max(assessment.importances.max(), 1e-12)
     lines = [
         {
             "name": names[each],
-            "folds": round(assessment.shares[each] * assessment.folds),
-            "drop": words.figure(findings, assessment.drops[each]),
-            "bar": max(0, assessment.drops[each]) / largest,
+            "folds": round(assessment.shares[each] * assessment.n_folds),
+            "drop": words.figure(findings, assessment.importances[each]),
+            "bar": max(0, assessment.importances[each]) / largest,
         }
         for each in [*chosen, *[each for each in others[:_RUNNERS_UP] if assessment.shares[each]]]
     ]
@@ -79,7 +84,7 @@ def _report(problem: Problem, assessment: Assessment, findings: Findings) -> str
     page = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(template)
     return page.render(
         found=findings,
-        file=Path(problem.source).name,
+        file=Path(assessment.problem.source).name,
         task=words.task(findings),
         metric=words.metric(findings),
         comparison=words.comparison(findings),
@@ -92,8 +97,8 @@ def _report(problem: Problem, assessment: Assessment, findings: Findings) -> str
 
 
 def _chart(assessment: Assessment, findings: Findings) -> str:
-    """Score against K, as SVG. It has none of the user's text."""
-    scale, sizes = 100 if findings["classes"] else 1, list(assessment.curve)
+    """Score against K, as SVG. It has none of the table's text."""
+    scale, sizes = 100 if is_share(findings["metric"]) else 1, list(assessment.curve)
     curves = []
     for label, curve, look in (
         ("Selected", assessment.curve, Look(COLOURS[0], "o")),

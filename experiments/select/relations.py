@@ -1,4 +1,4 @@
-"""Columns that give the target away, and columns that can stand in for each other."""
+"""Features that leak the target, and features that can stand in for each other."""
 
 import numpy as np
 import pandas as pd
@@ -7,19 +7,32 @@ from scipy.stats.contingency import association, crosstab
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from featsift.base import Array
-from featsift.encoding import CATEGORY, NUMBER, Encoding
-from featsift.experiments.data.problem import Problem
-from featsift.folds import assign_folds
+from featsift.encoding import Encoding
+from featsift.experiments.data.problem import SelectionProblem
 
 ALIKE = 0.9
 _SUSPECTS = 20
-_MOST_ROWS = 5000
-# A column gives the target away if it alone leaves no more than this share of a blind guess's error.
+_MOST_SAMPLES, _FEWEST_SAMPLES, _MOST_SPARSE_FEATURES = 5000, 10, 500
+# A feature leaks the target if it alone leaves no more than this share of a blind guess's error.
 _LEFT_OVER = 0.02
+# With a rare class that is a sample or two, so it may also get this share wrong, if that is few of the rare.
+_WRONG, _WRONG_OF_RARE = 0.01, 1 / 3
 
 
-def _sample(rows: Array) -> Array:
-    return np.random.default_rng(0).permutation(rows)[:_MOST_ROWS]
+def _part(problem: SelectionProblem, allowed: Array, chosen: Array) -> tuple[Array, Array, Array]:
+    """Some of the allowed samples, the features to compare, and their values as a dense table.
+
+    Of a sparse table, those are the chosen features and the ones most correlated with the target.
+    """
+    order = problem.rule.order
+    samples = np.random.default_rng(0).permutation(order[allowed[order]])[:_MOST_SAMPLES]
+    values = problem.values[samples]
+    if not problem.is_sparse:
+        return samples, np.arange(values.shape[1]), values
+    y = np.nan_to_num(problem.y[samples] - np.nanmean(problem.y[samples]))
+    related = np.abs(y @ values) / np.sqrt(np.maximum(values.power(2).sum(axis=0), 1e-300))
+    features = np.union1d(chosen, np.argsort(-related, kind="stable")[:_MOST_SPARSE_FEATURES])
+    return samples, features, values[:, features].toarray()
 
 
 def _unit(table: Array) -> Array:
@@ -27,36 +40,52 @@ def _unit(table: Array) -> Array:
     return centred / np.where(norms := np.linalg.norm(centred, axis=0), norms, 1)
 
 
-def giveaways(problem: Problem, chosen: Array) -> list[int]:
-    """A tree on one column is tried on held-out rows, for the first chosen and the most related columns."""
-    rows, classify = _sample(np.flatnonzero(problem.labelled)), problem.task == "classification"
-    values, y = problem.values[rows], problem.y[rows]
-    encoding = Encoding(values, np.where(problem.textual, CATEGORY, NUMBER))
+def leaking_features(problem: SelectionProblem, chosen: Array) -> list[int]:
+    """A tree on one feature is tried on held-out samples, for the first chosen and the most related features."""
+    samples, features, values = _part(problem, problem.labelled, chosen)
+    y, classify = problem.y[samples], problem.task == "classification"
+    encoding = Encoding(values, problem.kinds[features])
     X, targets = encoding.training, y[:, None] == np.unique(y) if classify else rankdata(y)[:, None]
     related = np.linalg.norm(_unit(rankdata(X, axis=0)).T @ _unit(targets), axis=1)
-    suspects = [*chosen[:_SUSPECTS], *pd.unique(encoding.sources[np.argsort(-related)])[:_SUSPECTS]]
-    folds, found = assign_folds(y, classify, None, 5, 0), []
-    y = y if classify else rankdata(y)
-    blind = 1 - np.bincount(y.astype(int)).max() / len(y) if classify else y.var()
-    for column in dict.fromkeys(suspects):
-        # Ranks, since a tree holds values as float32.
-        cells, guesses = (
-            rankdata(np.nan_to_num(values[:, column], nan=-np.inf), "dense")[:, None],
-            np.empty(len(y)),
-        )
-        for fold in np.unique(folds):
+    suspects = [
+        *np.searchsorted(features, chosen[:_SUSPECTS]),
+        *pd.unique(encoding.sources[np.argsort(-related)])[:_SUSPECTS],
+    ]
+    places = pd.Index(samples).get_indexer
+    folds = [
+        (places(train), places(test))
+        for train, test in problem.rule.folds(samples, problem.y, classify, 5, 0)
+    ]
+    y, in_order = y if classify else rankdata(y), problem.rule.times is not None
+    return [
+        int(features[each])
+        for each in dict.fromkeys(suspects)
+        if _leaks(values[:, each], y, folds, classify, in_order)
+    ]
+
+
+def _leaks(values: Array, y: Array, folds: list[tuple[Array, Array]], classify: bool, in_order: bool) -> bool:
+    cells = rankdata(np.nan_to_num(values, nan=-np.inf), "dense")[:, None]  # a tree holds values as float32
+    guesses = np.full(len(y), np.nan)
+    for train, test in folds:
+        if in_order and len(train):  # a tree cannot follow a series beyond the values that it has seen
+            test = test[(cells[train].min() <= cells[test, 0]) & (cells[test, 0] <= cells[train].max())]
+        if len(train) and len(test):
             tree = DecisionTreeClassifier() if classify else DecisionTreeRegressor()
-            guesses[folds == fold] = tree.fit(cells[folds != fold], y[folds != fold]).predict(
-                cells[folds == fold]
-            )
-        if np.mean(guesses != y if classify else (guesses - y) ** 2) <= _LEFT_OVER * blind:
-            found.append(int(column))
-    return found
+            guesses[test] = tree.fit(cells[train], y[train]).predict(cells[test])
+    y, guesses = y[~np.isnan(guesses)], guesses[~np.isnan(guesses)]
+    if len(y) < _FEWEST_SAMPLES or np.ptp(y) == 0:
+        return False
+    if not classify:
+        return bool(np.mean((guesses - y) ** 2) <= _LEFT_OVER * y.var())
+    blind = 1 - np.bincount(y.astype(int)).max() / len(y)
+    return bool(np.mean(guesses != y) <= max(_LEFT_OVER * blind, min(_WRONG, _WRONG_OF_RARE * blind)))
 
 
-def interchangeable(problem: Problem, chosen: Array) -> dict[int, list[tuple[int, float]]]:
-    """The columns that are like each chosen one: by Spearman's correlation, or Cramer's V for text."""
-    values, textual = problem.values[_sample(np.arange(len(problem.y)))], problem.textual
+def interchangeable(problem: SelectionProblem, chosen: Array) -> dict[int, list[tuple[int, float]]]:
+    """The features that are like each chosen one: by Spearman's correlation, or Cramer's V for text."""
+    _, features, values = _part(problem, np.ones(len(problem.y), bool), chosen)
+    textual = problem.textual[features]
     few = np.array([len(np.unique(column)) <= 2 for column in values.T])
     ranks = (
         rankdata(values, axis=0, nan_policy="omit") if np.isnan(values).any() else rankdata(values, axis=0)
@@ -64,7 +93,7 @@ def interchangeable(problem: Problem, chosen: Array) -> dict[int, list[tuple[int
     ranks = _unit(np.where(np.isnan(ranks), ((~np.isnan(ranks)).sum(axis=0) + 1) / 2, ranks))
     ranks[:, textual & ~few] = 0
     found = {}
-    for column in chosen:
+    for column in np.searchsorted(features, chosen):
         likeness = np.abs(ranks.T @ ranks[:, column])
         for other in np.flatnonzero(textual & ~few) if textual[column] and not few[column] else ():
             counts = crosstab(*np.nan_to_num(values[:, [column, other]], nan=-1).T).count
@@ -72,5 +101,5 @@ def interchangeable(problem: Problem, chosen: Array) -> dict[int, list[tuple[int
             likeness[other] = association(counts) * np.sqrt((min(counts.shape) - 1) / (max(counts.shape) - 1))
         likeness[column] = 0
         others = np.argsort(-likeness, kind="stable")[: (likeness >= ALIKE).sum()]
-        found[int(column)] = [(int(other), float(likeness[other])) for other in others]
+        found[int(features[column])] = [(int(features[other]), float(likeness[other])) for other in others]
     return found

@@ -1,108 +1,73 @@
-"""The model that scores a set of columns, and its measure."""
+"""Scoring held-out predictions by one of the harness's metrics, with a standard error."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import norm
-from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVR
+import pandas as pd
 
 from featsift.base import Array
-from featsift.encoding import Encoding
-from featsift.experiments.data.problem import Problem
-from featsift.experiments.specs.svm import BlockSVC
-from featsift.folds import take_turns
+from featsift.experiments.data.problem import SelectionProblem
+from featsift.experiments.specs.metrics import METRICS
 
-# An SVM's cost grows with the square of its rows.
-_MOST_ROWS = 2000
-_PENALTY = 3
-_LUCK = 0.02
-_FARTHEST = 5
-
-
-def sample_rows(problem: Problem, rows: Array, seed: int) -> Array:
-    """As many of some labelled rows as an SVM can afford, drawn evenly by class."""
-    rows = np.random.default_rng(seed).permutation(rows)
-    return (take_turns(rows, problem.y) if problem.task == "classification" else rows)[:_MOST_ROWS]
+DEFAULT_METRICS = {"classification": "balanced_accuracy", "regression": "r2"}
+_MOST_BUCKETS = 60
+# The harness's evaluations hold these metrics, so its list has no rule for them.
+_RULES: dict[str, Callable[[Array, Array], float]] = {
+    **dict.fromkeys(["accuracy", "micro_f1"], lambda truth, said: 100 * np.mean(truth == said)),
+    "mae": lambda truth, said: np.mean(np.abs(truth - said)),
+}
 
 
-def _curved_and_straight(first: Array, second: Array) -> Array:
-    """An RBF kernel alone falls back to the mean at the ends of a trend."""
-    width = first.shape[1]
-    return rbf_kernel(first, second, 0.5 / width) + first @ second.T / width
+class Estimate(NamedTuple):
+    value: float
+    error: float
 
 
-class Scorer:
-    """An SVM on one split. Each candidate has a variance of 1, however many encoded columns it has."""
+def is_share(metric: str) -> bool:
+    """Whether a metric is printed in percent. Its values here, and in the JSON, run from 0 to 1."""
+    return METRICS[metric].task == "classification" and METRICS[metric].in_percent
 
-    def __init__(self, problem: Problem, encoding: Encoding, train: Array, test: Array, seed: int) -> None:
-        self._classify, self._sources = problem.task == "classification", encoding.sources
-        train = sample_rows(problem, train[problem.labelled[train]], seed)
-        self._y, self._truth, self._spread = problem.y[train], problem.y[test], np.nanvar(problem.y)
-        known, unseen = (encoding(problem.values[rows]) for rows in (train, test))
-        sizes = np.where(known.any(axis=0), np.abs(known).max(axis=0), 1)  # keeps the squares within range
-        known, unseen = known / sizes, unseen / sizes
-        scales = np.sqrt(np.bincount(self._sources, known.var(axis=0)))[self._sources]
-        scales[np.ptp(known, axis=0) == 0] = np.inf
-        self._known, self._unseen = (
-            ((table - known.mean(axis=0)) / scales).clip(-_FARTHEST, _FARTHEST) for table in (known, unseen)
+
+class HeldOutMetric:
+    """One metric on the test ``samples`` of some folds, pooled. Predictions are those of ``FoldPredictor``."""
+
+    def __init__(self, problem: SelectionProblem, samples: Array, name: str) -> None:
+        self.name, self.samples, self._n_classes = name, samples, len(problem.classes)
+        self._metric, self.direction = METRICS[name], METRICS[name].direction
+        self._rule, self._unit = self._metric.rule or _RULES[name], 100 if is_share(name) else 1
+        self.truth = problem.y[samples].astype(int if self._n_classes else float)
+        self.clusters = pd.factorize(problem.rule.clusters(samples))[0]
+
+    def value(self, prediction: Array, part: Array | slice = slice(None)) -> float:
+        said = (
+            prediction[part, 1:]
+            if self._metric.needs_scores
+            else prediction[part, 0].astype(self.truth.dtype)
         )
+        return float(self._rule(self.truth[part], said)) / self._unit
 
-    def merits(self, columns: Array, shuffled: bool = False) -> Array:
-        """For each test row, 1 if its class is right, or 1 less its squared error over y's variance.
+    def error(self, prediction: Array) -> float:
+        """The jackknife's standard error, which leaves out whole groups, or whole stretches of a series."""
+        buckets = self.clusters % _MOST_BUCKETS
+        values = np.array([self.value(prediction, buckets != each) for each in range(buckets.max() + 1)])
+        values = values[np.isfinite(values)]
+        return float(values.std() * np.sqrt(len(values) - 1)) if len(values) else 0.0
 
-        With ``shuffled`` there is a line of these for each of ``columns``, with that one's values shuffled.
-        """
-        used = np.flatnonzero(np.isin(self._sources, columns))
-        known, unseen, gamma = self._known[:, used], self._unseen[:, used], 1 / len(columns)
-        if self._classify:
-            model, centre, scale = BlockSVC(C=_PENALTY, gamma=gamma, class_weight="balanced"), 0, 1
+    def estimate(self, prediction: Array) -> Estimate:
+        return Estimate(self.value(prediction), self.error(prediction))
+
+    @property
+    def chance(self) -> float:
+        """The score of the best guess that ignores the features."""
+        if self.name in ("balanced_accuracy", "macro_f1"):
+            return 1 / len(np.unique(self.truth))
+        if self.name == "r2":
+            return 0.0
+        if self._n_classes:
+            shares = np.bincount(self.truth, minlength=self._n_classes) / len(self.truth)
+            guesses = [np.r_[shares.argmax(), shares]]
         else:
-            model, centre, scale = SVR(kernel=_curved_and_straight), self._y.mean(), self._y.std() or 1
-        if not known.any():
-            model = DummyClassifier() if self._classify else DummyRegressor()
-        model.fit(known, (self._y - centre) / scale)
-
-        def score(table: Array) -> Array:
-            errors = model.predict(table) * scale + centre - self._truth
-            return 1.0 * (errors == 0) if self._classify else 1 - errors**2 / self._spread
-
-        if not shuffled:
-            return score(unseen)
-        others = np.random.default_rng(0).permutation(unseen)
-        return np.array([score(np.where(self._sources[used] == each, others, unseen)) for each in columns])
-
-
-class Measure:
-    """Balanced accuracy or R squared, from the merits of ``rows``. Rows of one group vary together."""
-
-    def __init__(self, problem: Problem, rows: Array, groups: Array) -> None:
-        classify = problem.task == "classification"
-        self._strata = np.unique(problem.y[rows] * classify, return_inverse=True)[1]
-        self._sizes, self._groups = np.bincount(self._strata), groups[rows]
-        self._weights = 1 / (len(self._sizes) * self._sizes[self._strata])
-        self._squares = (
-            None if classify else (problem.y[rows] - np.nanmean(problem.y)) ** 2 / np.nanvar(problem.y)
-        )
-        self.chance = 1 / len(self._sizes) if classify else 0.0
-
-    def score(self, merits: Array) -> float:
-        return float(self._weights @ merits)
-
-    def error(self, merits: Array) -> float:
-        """The standard error. R squared is a ratio, whose two sums vary together."""
-        if self._squares is not None:
-            merits = merits + (1 - self.score(merits)) * self._squares
-        usual = (np.bincount(self._strata, merits) / self._sizes)[self._strata]
-        return float(np.linalg.norm(np.bincount(self._groups, self._weights * (merits - usual))))
-
-    def beats_chance(self, merits: Array, candidates: int) -> bool:
-        """By three standard errors, and by more than the luckiest of so many columns of noise would.
-
-        A column that fits all the rows by luck is chosen in every fold, and so scores well on each.
-        """
-        lead, bar = self.score(merits) - self.chance, max(3, norm.isf(_LUCK / candidates))
-        if self._squares is None:
-            luck = bar * np.linalg.norm(self._weights) * np.sqrt(self.chance * (1 - self.chance))
-        else:
-            luck = np.tanh(bar / np.sqrt(len(merits) - 3)) ** 2
-        return bool(lead > max(3 * self.error(merits), luck))
+            guesses = [np.array([self.truth.mean()]), np.array([np.median(self.truth)])]
+        scores = [self.value(np.tile(guess, (len(self.truth), 1))) for guess in guesses]
+        return max(scores) if self.direction > 0 else min(scores)

@@ -8,11 +8,15 @@ from featsift.base import Array, Readouts, Selector, StagedSelector
 
 
 class TrainingData(NamedTuple):
-    """What a selector learns from. ``y`` has NaN for a hidden label. Samples of a group belong together."""
+    """What a selector learns from. ``y`` has NaN for a hidden label.
+
+    Samples of a group belong together. With ``times``, a sample may be predicted only from earlier ones.
+    """
 
     X: Array
     y: Array
     groups: Array | None = None
+    times: Array | None = None
 
 
 def train(selector: StagedSelector, data: TrainingData) -> Readouts:

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from featsift.auto.candidates import CANDIDATES
 from featsift.auto.subsample import Subsample, rbf
 from featsift.base import Array, Readouts, StagedSelector
-from featsift.folds import assign_folds, take_turns
+from featsift.folds import assign_folds, forward_folds, take_turns
 from featsift.neural.networks import draw_seed
 from featsift.params import SEED
 from featsift.ranking import Ranking
@@ -72,15 +72,28 @@ class AutoSelector(StagedSelector):
         super().__init__(k, task=task)
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
-        """Rank the features of ``X``. Samples with the same value in ``groups`` stay in one inner fold."""
-        table, target = self._prepare(X, y, groups)
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+    ) -> Self:
+        """Rank the features of ``X``.
+
+        Samples with the same value in ``groups`` stay in one inner fold. With ``times``, which may be numbers
+        or dates, each inner fold trains on the past and is scored on the future.
+        """
+        table, target = self._prepare(X, y, groups, times)
         return self._fit(table, target, partial(self._finish, readouts=self._train(table, target)))
 
-    def train(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Readouts:
-        readouts = self._train(*self._prepare(X, y, groups))
-        if groups is not None and self._encoding is not None:  # fit_from must encode by the same groups
-            readouts["encoding_groups"] = pd.factorize(np.asarray(groups, dtype=object))[0]
+    def train(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, times: ArrayLike | None = None
+    ) -> Readouts:
+        readouts = self._train(*self._prepare(X, y, groups, times))
+        for name, values in {"encoding_groups": groups, "encoding_times": times}.items():
+            if values is not None and self._encoding is not None:  # fit_from must encode by the same folds
+                readouts[name] = pd.factorize(np.asarray(values, dtype=object), sort=values is times)[0]
         return readouts
 
     def training_spec(self) -> dict[str, Any]:
@@ -95,34 +108,41 @@ class AutoSelector(StagedSelector):
         if len(samples) > most:
             samples = (take_turns(samples, y) if classify else samples)[:most]
         whole = self._subsample(X, y, samples)
-        folds = assign_folds(
-            whole.y,
-            classify,
-            None if self._groups is None else self._groups[samples],
-            3 if len(samples) > 500 else 5,
-            seed,
-        )
-        parts = [*(folds != fold for fold in range(folds.max() + 1)), slice(None)]
+        readouts = {"rows": samples} | self._inner_folds(whole, samples, seed)
+        parts = [*(train for train, _ in _masks(readouts)), slice(None)]
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=UserWarning):
             orders = [
                 _candidate_orders(Subsample(whole.X[part], whole.y[part], classify), rng) for part in parts
             ]
-        return {"rows": samples, "folds": folds, "orders": np.stack(orders, axis=1).astype(np.int32)}
+        return readouts | {"orders": np.stack(orders, axis=1).astype(np.int32)}
+
+    def _inner_folds(self, data: Subsample, samples: Array, seed: int) -> Readouts:
+        """Each sample's fold. In time, that is -1 if it is never scored, and ``pasts`` marks what trains."""
+        count = 3 if len(samples) > 500 else 5
+        groups = None if self._groups is None else self._groups[samples]
+        if self._times is None:
+            return {"folds": assign_folds(data.y, data.classify, groups, count, seed)}
+        if not (masks := forward_folds(self._times[samples], groups, count, seed)):
+            raise ValueError(
+                "times has too few values among the labelled samples to leave a future to test on."
+            )
+        pasts, futures = np.array(masks).swapaxes(0, 1)
+        return {"folds": np.where(futures.any(axis=0), futures.argmax(axis=0), -1), "pasts": pasts}
 
     def _subsample(self, X: Array, y: Array, samples: Array) -> Subsample:
         return Subsample(standardize(X, np.float32)[samples], y[samples], self.task_ == "classification")
 
     def _finish(self, X: Array, y: Array, readouts: Readouts) -> Ranking:
-        data, folds = self._subsample(X, y, readouts["rows"]), readouts["folds"]
+        held_out = _HeldOutErrors(self._subsample(X, y, readouts["rows"]), readouts)
         orders, k = readouts["orders"], min(self.k, X.shape[1])
         with threadpool_limits(1):
-            errors = np.array([_held_out_errors(data, folds, each[:, :k]) for each in orders])
+            errors = np.array([held_out(each[:, :k]) for each in orders])
             best = int(errors.mean(axis=1).argmin())
             weights = np.exp(-0.5 * (_behind(errors, best) / _WEIGHT_WIDTH) ** 2)
             ensemble = np.array(
                 [_rank_ensemble(each, weights, k).order[:k] for each in orders.swapaxes(0, 1)]
             )
-            errors = np.vstack([errors, _held_out_errors(data, folds, ensemble)])
+            errors = np.vstack([errors, held_out(ensemble)])
         use_ensemble = errors[-1].mean() < errors[best].mean()
         weights = weights / weights.sum() if use_ensemble else np.eye(len(weights))[best]
         self.race_ = pd.DataFrame(
@@ -148,18 +168,36 @@ def _candidate_orders(data: Subsample, rng: np.random.Generator) -> Array:
     return np.array([[*screened[candidate(data, rng)], *ranked[count:]] for candidate in CANDIDATES.values()])
 
 
-def _held_out_errors(data: Subsample, folds: Array, chosen: Array) -> Array:
-    """Each sample's squared error, with the features that were chosen without its fold."""
-    errors = np.zeros(len(folds))
-    for fold, features in enumerate(chosen[:-1]):
-        table = data.standardized[:, np.sort(features)].astype(np.float64) / np.sqrt(len(features))
-        train, test = np.flatnonzero(folds != fold)[:_SCORER_SAMPLES], folds == fold
+def _masks(readouts: Readouts) -> list[tuple[Array, Array]]:
+    """The training and the test samples of each inner fold."""
+    tests = [readouts["folds"] == fold for fold in range(readouts["folds"].max() + 1)]
+    return list(zip(readouts.get("pasts", [~test for test in tests]), tests, strict=True))
+
+
+class _HeldOutErrors:
+    """Scores choices of features by kernel ridge regression. Candidates that agree share one fit."""
+
+    def __init__(self, data: Subsample, readouts: Readouts) -> None:
+        self._data, self._masks, self._scored = data, _masks(readouts), readouts["folds"] >= 0
+        self._known: dict[tuple[int, ...], Array] = {}
+
+    def __call__(self, chosen: Array) -> Array:
+        """Each scored sample's squared error, with the features that were chosen without its fold."""
+        errors = np.zeros(len(self._scored))
+        for fold, features in enumerate(np.sort(chosen[:-1])):
+            if (key := (fold, *features.tolist())) not in self._known:
+                self._known[key] = self._in_fold(*self._masks[fold], features)
+            errors[self._masks[fold][1]] = self._known[key]
+        return errors[self._scored]
+
+    def _in_fold(self, trained: Array, test: Array, features: Array) -> Array:
+        data, train = self._data, np.flatnonzero(trained)[:_SCORER_SAMPLES]
+        table = data.standardized[:, features].astype(np.float64) / np.sqrt(len(features))
         system = rbf(table[train], table[train]) + 1 + _SCORER_RIDGE * np.eye(len(train))
         predictions = (rbf(table[test], table[train]) + 1) @ cho_solve(
             cho_factor(system), data.targets[train]
         )
-        errors[test] = ((predictions - data.targets[test]) ** 2).sum(axis=1)
-    return errors
+        return ((predictions - data.targets[test]) ** 2).sum(axis=1)
 
 
 def _behind(errors: Array, best: int) -> Array:

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from featsift.datasets.tables import Reading, _delimited, _header, read_sheet
-from featsift.experiments.data.problem import Roles, load_problem
+from featsift.experiments.data.problem import load_problem
+from featsift.experiments.data.roles import Roles
 
 
 @pytest.fixture

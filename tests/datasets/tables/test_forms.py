@@ -14,7 +14,7 @@ from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
 from featsift.datasets.tables import TableError
-from featsift.experiments.data.problem import Roles
+from featsift.experiments.data.roles import Roles
 
 
 def csv(frame, **options):

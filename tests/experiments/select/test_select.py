@@ -8,7 +8,8 @@ from sklearn.metrics import balanced_accuracy_score
 
 from featsift.datasets.tables import Reading
 from featsift.experiments.cli import main
-from featsift.experiments.data.problem import Roles, load_problem
+from featsift.experiments.data.problem import load_problem
+from featsift.experiments.data.roles import Roles
 from featsift.experiments.select.scoring import Measure
 from featsift.folds import assign_folds
 
