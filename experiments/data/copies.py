@@ -17,7 +17,7 @@ _FEWEST_PATTERNS = 20
 _FEW_VALUES = 10
 _FEWEST_MEASUREMENTS, _MOST_MEASUREMENTS = 4, 100
 _NEIGHBOURS, _PROBES, _MOST_SAMPLES = 30, 200, 50_000
-_LEAST_GAP, _LEAST_SHARE = 2.0, 0.1
+_LEAST_GAP, _LEAST_SHARE, _LEAST_INTERPOLATED = 2.0, 0.1, 0.2
 # A sample lies on a line if it is off it by less than this share of the line's length.
 _OFF_LINE = 0.01
 
@@ -69,10 +69,17 @@ def _pairs(codes: Array) -> float:
     return float(counts @ (counts - 1) / 2)
 
 
+def _pairs_one_apart(codes: Array) -> float:
+    """How many pairs of samples differ in exactly one feature. ``codes`` has a line for each feature."""
+    terms = codes.astype(np.uint64) * pd.util.hash_array(np.arange(1, len(codes) + 1))[:, None]
+    whole = terms.sum(axis=0)
+    return sum(_pairs(whole - term) for term in terms) - len(terms) * _pairs(whole)
+
+
 def _repeat_too_often(sketch: Sketch, codes: Array, patterns: Array) -> bool:
     """Whether more samples are equal than independent features would make, and those agree in the target.
 
-    Related features make many samples equal too, but not their targets.
+    Related features make many samples equal too, but even more of them nearly equal.
     """
     if patterns.max() < _FEWEST_PATTERNS:
         return False
@@ -84,6 +91,8 @@ def _repeat_too_often(sketch: Sketch, codes: Array, patterns: Array) -> bool:
             expected += possible * float(np.prod([_pairs(column[inside]) / possible for column in codes]))
     agreeing = _pairs(patterns * len(labels) + labels)
     if not agreeing or special.pdtrc(agreeing - 1, 1.5 * expected) > 1e-4:
+        return False
+    if _pairs_one_apart(codes) > 1.5 * agreeing:
         return False
     usually_differ = 1 - _pairs(labels) / _pairs(np.zeros(len(labels)))
     return _pairs(patterns) - agreeing < 0.2 * usually_differ * (agreeing - expected)
@@ -145,16 +154,24 @@ def interpolated_samples(sketch: Sketch) -> Array:
     classes, sizes = np.unique(sketch.y, return_counts=True)
     for label in classes[sizes > _NEIGHBOURS]:
         own = table[inside := sketch.y == label]
+        steps = np.diff(np.sort(own[: _PROBES // 2], axis=0), axis=0)
+        if np.median((steps > 0).mean(axis=0)) < 0.5:  # on a coarse grid, many samples are in line
+            continue
         index = NearestNeighbors(n_neighbors=_NEIGHBOURS, algorithm="brute").fit(own)
         if (
-            _lie_between(own[: _PROBES // 4], own, index).mean() < _LEAST_SHARE
+            _lie_between(own[: _PROBES // 4], own, index).mean() < _LEAST_INTERPOLATED
             or _dimension(standardized(own)) < 2.5
         ):
             continue
-        blocks = np.array_split(own, 1 + len(own) // _PROBES)
-        made = np.concatenate([_lie_between(block, own, index) for block in blocks])
-        if (~made).sum() > 2:
-            found.append(sketch.samples[inside][made])
+        made = np.zeros(len(own), bool)
+        # With those that were found out of the way, the far ends of other lines come into view.
+        while len(left := own[~made]) > 2:
+            index = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(left)), algorithm="brute").fit(left)
+            blocks = np.array_split(left, 1 + len(left) // _PROBES)
+            if not (more := np.concatenate([_lie_between(block, left, index) for block in blocks])).any():
+                break
+            made[~made] = more
+        found.append(sketch.samples[inside][made])
     return np.concatenate(found)
 
 

@@ -21,6 +21,8 @@ _FEWEST_TIMES, _FEWEST_TICKS = 8, 25
 _MOST_MISSING, _MOST_SERIES = 0.1, 10
 # Dependence counts from this correlation between neighbours, and this many standard errors.
 _LEAST_CORRELATION, _LEAST_EVIDENCE = 0.1, 3.5
+# Blocks need these correlations between neighbours' features.
+_ALIKE, _ALIKE_IF_SORTED, _VERY_ALIKE = 0.25, 0.45, 0.6
 
 
 class Ordering(NamedTuple):
@@ -142,7 +144,7 @@ def find_blocks(
     for column, whole in orders.items():
         order = _distinct(sketch, np.argsort(np.argsort(whole)[sketch.samples]))
         own = None if subjects is None else subjects[sketch.samples][order]
-        targets, ranks = sketch.targets[order], sketch.ranks[order]
+        targets, ranks = sketch.targets[order], sketch.unexplained[order]
         if own is not None:
             targets, ranks = within(targets, own), within(ranks, own)
         if not forced and _evidence(targets, np.zeros(len(order)), own) < _LEAST_EVIDENCE:
@@ -150,14 +152,27 @@ def find_blocks(
         runs, by_target = _sorted_runs(sketch, keys, order)
         if runs[-1] > len(runs) / 2:  # a measurement rises throughout: it is the sort key, or it is a clock
             runs = np.zeros(len(order), int)
-            wandering = wanders(ranks)
+            wandering = wanders(sketch.ranks[order])
             dependent = wandering.sum() >= max(2, len(wandering) / 3)
         else:
             tables = [ranks] if by_target else [ranks, targets]
             dependent = all(_evidence(table, runs, own) > _LEAST_EVIDENCE for table in tables)
+            dependent = dependent and _could_be_recognised(ranks, runs, by_target)
         if dependent or forced:
             return _as_blocks(column, whole, sketch.samples[order], runs, _reach(ranks, runs))
     return None
+
+
+def _could_be_recognised(ranks: Array, runs: Array, by_target: bool) -> bool:
+    """Whether neighbours are alike enough for a model to tell them: in most features, or in one very much.
+
+    Many files have a faint trace of the order of collection, which leaks nothing. Where the target is what
+    the file is sorted by, it gives no evidence of its own, so the features must give more.
+    """
+    correlations, sizes = serial(within(ranks, runs), np.diff(runs) == 0)
+    if np.median(correlations) > (_ALIKE_IF_SORTED if by_target else _ALIKE):
+        return True
+    return not by_target and bool(((correlations > _VERY_ALIKE) & (sizes > 2 * _LEAST_EVIDENCE)).any())
 
 
 def _is_counter(cells: Array) -> bool:

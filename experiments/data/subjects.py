@@ -67,7 +67,7 @@ def find_subjects(
             holds = alike.typical > 0 or (alike.target > 0 and (not few or alike.most > 0))
         else:
             fingerprint = alike.typical > _ALIKE and alike.target > 0 and (naming == 1 or not few)
-            holds = len(sizes) >= _SEVERAL_SUBJECTS and (
+            holds = _SEVERAL_SUBJECTS <= len(sizes) <= 0.6 * len(codes) and (
                 fingerprint or (alike.target > _EQUAL and alike.most > _ALIKE)
             )
         if holds:

@@ -16,7 +16,7 @@ from tqdm import tqdm
 from featsift.base import Array
 from featsift.datasets.tables import BYTES_PER_CELL, TableError, available_memory
 from featsift.experiments.data.problem import SelectionProblem
-from featsift.experiments.select.chance import beats_chance
+from featsift.experiments.select.chance import beats_chance, latest_target
 from featsift.experiments.select.choosing import Choice, Chooser
 from featsift.experiments.select.predicting import SVM, TREES, FoldPredictor, Model
 from featsift.experiments.select.preparation import Preparation
@@ -118,6 +118,14 @@ class Assessment:
     @property
     def features(self) -> Array:
         return self.choice.order[: self.k]
+
+    @cached_property
+    def latest(self) -> Estimate | None:
+        """In time, the score of carrying the latest known target forward."""
+        if self.problem.rule.kind != "time":
+            return None
+        parts = [latest_target(self.problem, fold.predictor.test) for fold in self._folds]
+        return self._metric.estimate(np.concatenate(parts))
 
     @cached_property
     def random_curve(self) -> dict[int, Estimate]:

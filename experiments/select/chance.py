@@ -10,6 +10,8 @@ from featsift.experiments.data.problem import SelectionProblem
 from featsift.experiments.select.scoring import DEFAULT_METRICS, HeldOutMetric
 
 _STANDARD_ERRORS, _LUCK = 3, 0.02
+# A score differs between the stretches of a real trend, which widens its standard error.
+_STANDARD_ERRORS_IN_ORDER = 2
 # The target's recent past is its mean over each of so many samples.
 _WINDOWS = (1, 2, 4, 16, 64)
 _MOST_CLASSES = 10
@@ -40,7 +42,19 @@ def beats_chance(problem: SelectionProblem, samples: Array, prediction: Array) -
             if correlation > _MOST_SERIAL:
                 return False
     luck = _luck(problem, metric, bar, inflation)
-    return bool(difference > max(_STANDARD_ERRORS * metric.error(prediction), luck))
+    errors = _STANDARD_ERRORS if rule.times is None else _STANDARD_ERRORS_IN_ORDER
+    return bool(difference > max(errors * metric.error(prediction), luck))
+
+
+def latest_target(problem: SelectionProblem, test: Array) -> Array:
+    """A prediction that repeats the last target before ``test``: that of a sample's own series, if it has one."""
+    rule, known = problem.rule, np.flatnonzero(problem.labelled & problem.rule.apart_from(test))
+    known = known[_in_sequence(problem, known, np.zeros(len(problem.y)))]
+    said = np.full(len(test), problem.y[known[-1]])
+    if rule.series is not None:
+        last = pd.Series(problem.y[known]).groupby(rule.series[known]).last()
+        said = last.reindex(rule.series[test]).fillna(said[0]).to_numpy()
+    return np.column_stack([said, said[:, None] == np.arange(len(problem.classes))])
 
 
 def _as_columns(problem: SelectionProblem, values: Array) -> Array:
@@ -57,7 +71,7 @@ def _luck(problem: SelectionProblem, metric: HeldOutMetric, bar: float, inflatio
         metric.truth if problem.classes else 0 * metric.clusters, return_inverse=True, return_counts=True
     )
     weights = 1 / (len(sizes) * sizes[strata])
-    variance = inflation * weights @ weights
+    variance = float(inflation * weights @ weights)
     if problem.rule.groups is not None:
         groups = pd.factorize(problem.rule.groups[metric.samples])[0]
         alike = intraclass(standardized(_as_columns(problem, metric.truth)), groups)[0].max()
@@ -106,15 +120,20 @@ def _evidence_beyond_the_past(
     if prediction.shape[1] > 1:
         said = prediction[:, 1:] @ _as_columns(problem, np.arange(len(problem.classes)))
     last_said = _recent_means(problem, samples, said, views[-1])[0]
+    # The first sample of a series has no past, so all of it would count as a step.
+    order = _in_sequence(problem, samples, views[-1])
+    later = order[1:][np.diff(views[-1][samples][order]) == 0]
+    if len(later) < 2 * (len(past) + 1) * targets.shape[1]:
+        return 0.0
     evidence = []
     for controls in (past, [*past, last_said]):
-        design = standardized(np.hstack(controls))
-        both = np.hstack([targets[tested], said])
+        design = standardized(np.hstack(controls)[later])
+        both = np.hstack([targets[tested], said])[later]
         both -= both.mean(axis=0)
         surprises, news = np.hsplit(both - design @ np.linalg.lstsq(design, both, rcond=1e-8)[0], 2)
         products = (surprises * news).sum(axis=1)
         errors = [
-            np.linalg.norm(np.bincount(pd.factorize(codes[samples])[0], products - products.mean()))
+            np.linalg.norm(np.bincount(pd.factorize(codes[samples[later]])[0], products - products.mean()))
             for codes in (rule.times, rule.groups)
             if codes is not None
         ]

@@ -55,6 +55,7 @@ def gather(assessment: Assessment) -> Findings:
             "selected": assessment.selected._asdict(),
             "all": assessment.everything._asdict(),
             "random": assessment.random._asdict(),
+            **({"latest": assessment.latest._asdict()} if assessment.latest else {}),
         },
         "chance": assessment.chance,
         "beats_chance": assessment.beats_chance,
@@ -102,8 +103,9 @@ def comparison(findings: Findings) -> dict[str, str]:
         "selected": "Chosen columns",
         "all": f"All {findings['candidates']:,} columns",
         "random": f"{k} at random",
+        "latest": "The last known target",
     }
-    lines = {label: figure(findings, **scores[name]) for name, label in labels.items()}
+    lines = {label: figure(findings, **scores[name]) for name, label in labels.items() if name in scores}
     return lines | {"Chance": figure(findings, findings["chance"])}
 
 
@@ -140,7 +142,7 @@ def as_text(findings: Findings) -> str:
             f"Held-out {metric(findings)} of {findings['evaluator']}, ± standard error, with the selection"
             " repeated in each fold:"
         ]
-        + [f"      {label:22}{score}" for label, score in comparison(findings).items()],
+        + [f"      {label:24}{score}" for label, score in comparison(findings).items()],
         [findings["explanation"]],
         [f"Warning: {warning}" for warning in findings["warnings"]],
     ]

@@ -34,12 +34,12 @@ def _curved_and_straight(first: Any, second: Any) -> Array:
     return rbf_kernel(first, second, 0.5 / width) + linear_kernel(first, second) / width
 
 
-def _scaled(known: Array, unseen: Array, sources: Array) -> tuple[Array, Array]:
+def _scaled(known: Array, unseen: Array, sources: Array, emphasis: Array | float = 1) -> tuple[Array, Array]:
     """Each feature gets a variance of 1, however many encoded columns it has."""
     sizes = unit_sizes(known)
     known, unseen = known / sizes, unseen / sizes
     varies, spreads = np.ptp(known, axis=0) > 0, known.std(axis=0)
-    scales = np.where(are_binary(known), 1, spreads)
+    scales = np.where(are_binary(known), 1, spreads) / emphasis
     scales *= np.sqrt(np.bincount(sources, (spreads / scales) ** 2))[sources]
     scales[~varies] = np.inf
     first, second = (
@@ -67,7 +67,7 @@ class FoldPredictor:
         self.test, self._y = test[:_SVM_SAMPLES], prepared.y[train]
         self._tables = prepared.training[train], prepared.encode(self.test)
         if not problem.is_sparse:
-            self._tables = _scaled(*self._tables, self._sources)
+            self._tables = _scaled(*self._tables, self._sources, prepared.emphasis())
 
     def predict(self, model: Model, features: Array) -> Array:
         known, unseen, _ = self._columns(features)

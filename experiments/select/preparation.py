@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from featsift.base import Array
-from featsift.encoding import Encoding
+from featsift.encoding import DATE, Encoding
 from featsift.experiments.data.dependence import standardized
 from featsift.experiments.data.problem import SelectionProblem
 
@@ -16,6 +16,8 @@ _MOST_SKEW, _FARTHEST = 1.5, 6
 _SCORES = np.linspace(-3, 3, 13)
 _LEVELS = np.r_[0, special.ndtr(_SCORES[1:-1]), 1]
 _MOST_SAMPLES = 5000
+# A part of a date that the target follows by fewer standard errors than this gets this much emphasis.
+_LEAST_EVIDENCE, _FAINT = 2.5, 0.1
 
 
 def unit_sizes(table: Array) -> Array:
@@ -82,6 +84,19 @@ class Preparation:
         self.sources = self._encoding.sources
         self._scores = NormalScores(self._encoding.training, self.y if problem.task == "regression" else None)
         self.training = self._scores.apply(self._encoding.training)
+
+    def emphasis(self) -> Array:
+        """A weight for each column. In a kernel, a date's idle calendar parts would drown its trend."""
+        weights, known = np.ones(len(self.sources)), ~np.isnan(self.y)
+        for source in np.intersect1d(np.flatnonzero(self.problem.kinds == DATE), self.sources):
+            columns = np.flatnonzero(self.sources == source)
+            table, y = standardized(self.training[np.ix_(known, columns)]), self.y[known, None]
+            targets = standardized(1.0 * (y == np.unique(y)) if self.problem.classes else y / np.abs(y).max())
+            trend = table[:, :1]
+            rests = [standardized(each - trend @ (trend.T @ each) / len(y)) for each in (table, targets)]
+            evidence = np.abs(rests[0].T @ rests[1]).max(axis=1) / np.sqrt(len(y))
+            weights[columns[1:]] = np.where(evidence[1:] > _LEAST_EVIDENCE, 1, _FAINT)
+        return weights
 
     def encode(self, others: Array) -> Any:
         values = self.problem.values[others]

@@ -109,7 +109,7 @@ class AutoSelector(StagedSelector):
             samples = (take_turns(samples, y) if classify else samples)[:most]
         whole = self._subsample(X, y, samples)
         readouts = {"rows": samples} | self._inner_folds(whole, samples, seed)
-        parts = [*(train for train, _ in _masks(readouts)), slice(None)]
+        parts: list[Array | slice] = [*(train for train, _ in _masks(readouts)), slice(None)]
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=UserWarning):
             orders = [
                 _candidate_orders(Subsample(whole.X[part], whole.y[part], classify), rng) for part in parts

@@ -10,7 +10,7 @@ from featsift.datasets.tables import Reading
 from featsift.experiments.cli import main
 from featsift.experiments.data.problem import load_problem
 from featsift.experiments.data.roles import Roles
-from featsift.experiments.select.scoring import Measure
+from featsift.experiments.select.scoring import HeldOutMetric
 from featsift.folds import assign_folds
 
 
@@ -57,7 +57,8 @@ def test_a_patient_stays_on_one_side(select):
     visits = patients.loc[patients.index.repeat(6)].reset_index(drop=True)
     assert not select(visits.drop(columns="who"), "--k=8")["beats_chance"]  # exact copies stay together
     visits.iloc[:, :8] += noise(180, 8, 1) / 20
-    assert select(visits, "--k=8", "--drop=who")["beats_chance"]
+    assert select(visits, "--k=8", "--drop=who", "--split-by=shuffled")["beats_chance"]
+    assert not select(visits, "--k=8", "--drop=who")["beats_chance"]
     found = select(visits, "--k=8", "--group=who", method="auto")
     assert not found["beats_chance"] and "who" not in found["selected"]
 
@@ -72,7 +73,7 @@ def test_the_score_is_balanced_accuracy(frame, tmp_path):
     frame.to_csv(tmp_path / "table.csv")
     problem, rows = load_problem(str(tmp_path / "table.csv"), Reading("outcome"), Roles()), np.arange(80)
     guesses = 1.0 * (frame["balance"].to_numpy() < 2)
-    score = Measure(problem, rows, rows).score(1.0 * (guesses == problem.y))
+    score = HeldOutMetric(problem, rows, "balanced_accuracy").value(guesses[:, None])
     assert score == pytest.approx(balanced_accuracy_score(problem.y, guesses))
 
 
