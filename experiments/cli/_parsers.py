@@ -10,6 +10,7 @@ _RUN_EXAMPLES = """\
 examples:
   featsift run method=gradenfs_epoch dataset=madelon evaluator=knn 'k=[10,20]'
   featsift run -m method=gradenfs_epoch,stg dataset=madelon seed=0,1 method.epochs=20 study=short
+  featsift run +experiment=compare_filters
 
 keys: method, dataset, evaluator, protocol, budget, k, seed, study, device, metric, tune, timeout, and the
 parameters of the first four, as in method.epochs=20. "featsift list" shows the options."""
@@ -42,6 +43,13 @@ def _size(least: float, most: float) -> Callable[[str], float]:
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
+
+
+def _naming(text: str) -> tuple[str, str]:
+    method, equals, name = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not ID=TEXT, as in 'cmim=Our method'")
+    return method.strip(), name
 
 
 def _meaning(meanings: dict[str, str]) -> Callable[[str], str]:
@@ -95,6 +103,44 @@ def _add_select(select: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
 
 
+def _add_hydra_flags(run: argparse.ArgumentParser) -> None:
+    group = run.add_argument_group("Hydra's flags")
+    add = group.add_argument
+    add("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1")
+    add("--config-name", "-cn", default="run", metavar="NAME", help="a primary config in your --config-dir")
+    add("--config-path", "-cp", dest="config_dir", type=Path, metavar="DIR", help="the same as --config-dir")
+    add("--resolve", action="store_true", help="with --cfg, resolve the interpolations")
+    add("--package", "-p", metavar="KEY", help="with --cfg, print only this part, such as method")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--cfg", "-c", nargs="?", const="job", choices=["job", "hydra", "all"], help="print the config")
+    topics = ["all", "config", "defaults", "defaults-tree", "plugins", "searchpath"]
+    add("--info", "-i", nargs="?", const="all", choices=topics, help="print how Hydra composes the config")
+    add("--hydra-help", action="store_true", help="print this help, and Hydra's own groups")
+    add(
+        "--shell-completion",
+        "-sc",
+        metavar="install=SHELL",
+        help="print the script that installs or uninstalls tab completion, for bash, zsh or fish",
+    )
+
+
+def _add_style(parser: argparse.ArgumentParser, formats: str) -> None:
+    """An option for each field of ``Style``."""
+    add = parser.add_argument_group("style").add_argument
+    add("--format", dest="formats", type=_names, metavar="A,B", help=formats)
+    add("--width", type=_size(1, 50), metavar="INCHES", help="a column is 3.4, and a page 7")
+    add("--height", type=_size(0.5, 50), metavar="INCHES")
+    add("--font", metavar="NAME", help="such as STIXGeneral, which is like Times")
+    add("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
+    add("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
+    add("--xlabel", metavar="TEXT")
+    add("--ylabel", metavar="TEXT")
+    add("--name", dest="names", action="append", type=_naming, metavar="ID=TEXT", help="rename a method")
+    add("--highlight", type=_names, metavar="A,B", help="draw these methods on top, and mute the others")
+    add("--no-highlight", dest="highlight", action="store_const", const=[], help="draw all methods alike")
+    add("--bands", action=argparse.BooleanOptionalAction, help="default: on, unless there are many curves")
+
+
 def _add_report(report: argparse.ArgumentParser) -> None:
     add = report.add_argument
     add("--study", default="featsift", metavar="NAME")
@@ -113,6 +159,7 @@ def _add_report(report: argparse.ArgumentParser) -> None:
         help="the level of tests and intervals (default: 0.05)",
     )
     add("--out", type=Path, metavar="DIR", help="default: output/reports/NAME in FEATSIFT_HOME")
+    _add_style(report, "tex, csv, pdf, png or svg (default: the first three)")
 
 
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -120,7 +167,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     commands = parser.add_subparsers(title="commands")
 
     configs = argparse.ArgumentParser(add_help=False)
-    configs.add_argument("--config-dir", type=Path, metavar="DIR", help="a folder of your own configs")
+    configs.add_argument("--config-dir", "-cd", type=Path, metavar="DIR", help="a folder of your own configs")
     tracking = argparse.ArgumentParser(add_help=False)
     tracking.add_argument("--no-tracking", action="store_true", help="leave MLflow for 'featsift sync'")
     work = argparse.ArgumentParser(add_help=False, parents=[configs, tracking])
@@ -128,7 +175,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add(
         "--jobs", type=_count, metavar="N", help="how many cores to use (default: all), or tasks on a cluster"
     )
-    add("--launcher", default="joblib", help="joblib (the default), slurm, submitit_local or ray")
+    add("--launcher", help="joblib (the default), slurm, submitit_local or ray")
     add("--launcher-option", action="append", default=[], metavar="NAME=VALUE", help="such as partition=cpu")
     add("--timeout", type=_size(0.001, 1e9), metavar="SECONDS", help="stop a job that takes longer")
     # Its value is the time, from before which no result is used.
@@ -148,8 +195,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     run.add_argument("overrides", nargs="*", metavar="key=value")
-    run.add_argument("-m", "--multirun", action="store_true", help="sweep over values such as seed=0,1")
-    run.add_argument("--cfg", nargs="?", const="job", choices=["job"], help="print the config, and stop")
+    _add_hydra_flags(run)
 
     grid = argparse.ArgumentParser(add_help=False)
     grid.add_argument("exhibit", help="such as gradenfs/table2, or the path of your own YAML file")
@@ -172,16 +218,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     plot.add_argument(
         "--source", choices=["store", "record"], help="default: your store, and the record for the rest"
     )
-    plot.add_argument(
-        "--format", type=_names, metavar="A,B", help="pdf, png, svg, md or csv; for a table md, tex or csv"
-    )
-    plot.add_argument("--width", type=_size(1, 50), metavar="INCHES", help="a column is 3.4, and a page 7")
-    plot.add_argument("--height", type=_size(0.5, 50), metavar="INCHES")
-    plot.add_argument("--font", metavar="NAME", help="such as STIXGeneral, which is like Times")
-    plot.add_argument("--font-size", type=_size(1, 100), metavar="POINTS", help="default: 8")
-    plot.add_argument("--dpi", type=_size(10, 1200), help="of a PNG file (default: 150)")
+    _add_style(plot, "pdf, png, svg, md or csv; for a table md, tex or csv")
 
-    _add_report(commands.add_parser("report", help="compare the methods of a study"))
+    _add_report(commands.add_parser("report", parents=[configs], help="compare the methods of a study"))
 
     check = commands.add_parser("check", parents=[configs], help="run the contract suite on a method")
     check.add_argument("method", help="such as a method of your own, with --config-dir")

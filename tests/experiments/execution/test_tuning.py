@@ -1,12 +1,16 @@
+import re
+from types import SimpleNamespace
+
 import pytest
 import yaml
 
 from featsift import load_results
-from featsift.experiments.execution.tuning import Search, settings
+from featsift.experiments.execution.tuning import Search, _summary, settings
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.methods import Method
 from featsift.experiments.store.files import Store
 from featsift.experiments.store.rescoring import Rescorer
+from featsift.experiments.store.results import Score
 
 
 def test_settings_are_distinct_and_start_with_the_methods_own():
@@ -28,7 +32,9 @@ def test_an_override_is_not_searched(sweep):
 def test_each_split_and_k_gets_the_best_by_validation(method, dataset, name, values, best, run, capsys):
     shared = (f"method={method}", f"dataset={dataset}", "seed=[0,1,2]", "k=[2,4]")
     assert run(*shared, "tune=4", f"method._search_.{name}=[{values}]", "study=tuned") == 0
-    assert "12 selections" in capsys.readouterr().err
+    out, err = capsys.readouterr()
+    assert "12 selections" in err
+    assert re.search(rf"Winning parameters.*\n{method} on {dataset}, with svm\n  {name}: .*6 searches", out)
     assert run(*shared, f"method.{name}={values}", "study=all") == 0
     assert "To compute: nothing" in capsys.readouterr().err
 
@@ -42,11 +48,11 @@ def test_each_split_and_k_gets_the_best_by_validation(method, dataset, name, val
 def test_test_scores_play_no_part(sweep, home):
     search = Search(sweep("method=cmim", "k=2"), 3, Rescorer(Store(home)))
     scores = [{"validation": 1, "test": 99}, {"validation": 2, "test": 0}, {"validation": 2, "test": 50}]
-    results = [
-        (run, {"evaluations": [{"evaluator": "svm", "k": 2, "metric": "accuracy"} | each]})
-        for run, each in zip(search.runs(), scores, strict=True)
-    ]
-    assert [run.method for run in search.winners(results)] == [results[1][0].method]
+    tried = [run.method for run in search.runs()]
+    results = SimpleNamespace(
+        find=lambda run: Score(None, "svm", 2, "accuracy", **scores[tried.index(run.method)])
+    )
+    assert [run.method for run in search.winners(results)] == [tried[1]]
 
 
 def test_rivals_get_as_many_trials_and_a_shortfall_is_told(run, user_folder, capsys):
@@ -81,3 +87,9 @@ def test_optuna_optimises_the_validation_score(sweep, best, run, home, tmp_path,
     assert trials.nunique() > 1
     assert yaml.safe_load(path.read_text())["best_value"] == pytest.approx(trials.agg(best))
     assert {each.name for each in tmp_path.iterdir()} == {"home", "my configs"}
+
+
+def test_the_winners_are_summarised():
+    assert _summary([3]) == "3"
+    assert _summary([3, 5, 3]) == "3 (2 of 3 searches), 5 (1 of 3 searches)"
+    assert _summary([0.5, 2, 9, 4]) == "from 0.5 to 9 (4 searches, median 2)"
