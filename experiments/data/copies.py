@@ -99,7 +99,7 @@ def _repeat_too_often(sketch: Sketch, codes: Array, patterns: Array) -> bool:
 
 
 def _measurements(sketch: Sketch) -> Array:
-    """The places in the sketch of the features that distances can be taken in, if there are enough of them."""
+    """The sketch's features that distances can be taken in, if there are enough of them."""
     ordered = np.sort(sketch.values[:1000], axis=0)
     varied = (np.diff(ordered, axis=0) > 0).sum(axis=0) >= _FEW_VALUES
     found = np.flatnonzero(varied & ~np.array([column.is_text for column in sketch.columns]))
@@ -114,7 +114,7 @@ def _dimension(table: Array) -> float:
 
 
 def near_copies(sketch: Sketch) -> Array | None:
-    """Codes for small, tight clusters that stand apart from all else, if many samples are in such clusters."""
+    """Codes for small, tight clusters that stand apart from all else, if many samples are in such."""
     if not len(features := _measurements(sketch)):
         return None
     _, distinct, members = np.unique(sketch.hashes, return_index=True, return_inverse=True)

@@ -18,8 +18,8 @@ _TINY = 1e-12
 class Sketch:
     """The labelled samples of a table, with as many of its features as quick tests can afford.
 
-    ``samples`` has their places in the table, in an order that depends on their values alone and is as good as
-    random. All other arrays follow it.
+    ``samples`` has their places in the table, in an order that depends on their values alone and is as good
+    as random. All other arrays follow it.
     """
 
     def __init__(self, features: dict[Column, Array], y: Array, classify: bool, hashes: Array) -> None:
@@ -113,4 +113,5 @@ def wanders(table: Array) -> Array:
         ((table[2 * step :] - 2 * table[step:-step] + table[: -2 * step]) ** 2).mean(axis=0)
         for step in (1, 4)
     )
-    return (near > 1e-6) & (far > near * max(1.6, 1 + 8 / np.sqrt(len(table))))
+    turns = (np.diff(table, axis=0) > 0).any(axis=0) & (np.diff(table, axis=0) < 0).any(axis=0)
+    return turns & (far > near * max(1.6, 1 + 8 / np.sqrt(len(table))))

@@ -111,7 +111,8 @@ def make_problem(
     keep |= included
     if target in (group, time, *drop, *included):
         raise TableError(
-            f"{target.name!r} is the target, so it cannot also be dropped or included, or be the group or the time."
+            f"{target.name!r} is the target, so it cannot also be dropped or included, or be the"
+            " group or the time."
         )
 
     others = {target, group, split, *drop, *sheet.extras, *ids}

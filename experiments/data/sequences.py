@@ -139,9 +139,11 @@ def find_blocks(
     places = np.arange(sketch.n_samples)
     counters = {column: cells for column, cells in unused.items() if _is_counter(cells)}
     keys = [*sketch.features.items(), *((each, unused[each]) for each in unused if each not in counters)]
-    orders: dict[Column | None, Array] = {None: places}
-    orders |= {column: np.argsort(cells) for column, cells in counters.items() if (np.diff(cells) < 0).any()}
-    for column, whole in orders.items():
+    orders: list[tuple[Column | None, Array]] = [(None, places)]
+    orders += [(each, np.argsort(cells)) for each, cells in counters.items() if (np.diff(cells) < 0).any()]
+    if (turns := next(filter(_takes_turns, sketch.features.values()), None)) is not None:
+        orders.append((None, np.argsort(turns, kind="stable")))
+    for column, whole in orders:
         order = _distinct(sketch, np.argsort(np.argsort(whole)[sketch.samples]))
         own = None if subjects is None else subjects[sketch.samples][order]
         targets, ranks = sketch.targets[order], sketch.unexplained[order]
@@ -149,11 +151,10 @@ def find_blocks(
             targets, ranks = within(targets, own), within(ranks, own)
         if not forced and _evidence(targets, np.zeros(len(order)), own) < _LEAST_EVIDENCE:
             continue
-        runs, by_target = _sorted_runs(sketch, keys, order)
-        if runs[-1] > len(runs) / 2:  # a measurement rises throughout: it is the sort key, or it is a clock
-            runs = np.zeros(len(order), int)
+        runs, by_target, by_measurement = _sorted_runs(sketch, keys, order)
+        if by_measurement:  # what rises throughout is the sort key, unless it is a clock
             wandering = wanders(sketch.ranks[order])
-            dependent = wandering.sum() >= max(2, len(wandering) / 3)
+            dependent = not runs[-1] and wandering.sum() >= max(2, len(wandering) / 3)
         else:
             tables = [ranks] if by_target else [ranks, targets]
             dependent = all(_evidence(table, runs, own) > _LEAST_EVIDENCE for table in tables)
@@ -175,32 +176,39 @@ def _could_be_recognised(ranks: Array, runs: Array, by_target: bool) -> bool:
     return not by_target and bool(((correlations > _VERY_ALIKE) & (sizes > 2 * _LEAST_EVIDENCE)).any())
 
 
+def _takes_turns(cells: Array) -> bool:
+    """Whether a few values repeat in a fixed cycle, as the names of interleaved series do."""
+    (repeats,) = np.nonzero(cells[1 : _MOST_SERIES + 1] == cells[0])
+    period = int(repeats[0]) + 1 if len(repeats) else 0
+    return period > 1 and bool((cells[period:] == cells[:-period]).all())
+
+
 def _is_counter(cells: Array) -> bool:
     return bool((cells % 1 == 0).all()) and len(np.unique(cells)) == len(cells)
 
 
-def _sorted_runs(sketch: Sketch, keys: Iterable[tuple[Column, Array]], order: Array) -> tuple[Array, bool]:
-    """A code for each run of samples that tie in all that the table is sorted by, and whether the target is."""
+def _sorted_runs(
+    sketch: Sketch, keys: Iterable[tuple[Column, Array]], order: Array
+) -> tuple[Array, bool, bool]:
+    """A code for each run of samples that tie in the discrete columns that the table is sorted by.
+
+    Then whether the target is one of those, and whether the runs are sorted by a measurement within.
+    """
     samples, runs, by_target = sketch.samples[order], np.zeros(len(order), int), False
-    columns = [
-        (sketch.classify, sketch.y[order]),
-        *((column.is_text, cells[samples]) for column, cells in keys),
-    ]
-    while runs[-1] <= len(runs) / 2:
-        place = next((at for at, each in enumerate(columns) if _is_sorted(*each, runs)), None)
-        if place is None:
-            break
-        cells = np.nan_to_num(columns[place][1], nan=np.inf)
-        runs = np.r_[0, np.cumsum((cells[1:] != cells[:-1]) | (np.diff(runs) > 0))]
-        by_target |= place == 0
-    return runs, by_target
+    columns = [(sketch.classify, sketch.y[order]), *((each.is_text, cells[samples]) for each, cells in keys)]
+    while places := [place for place, each in enumerate(columns) if _is_sorted(*each, runs)]:
+        cells = np.nan_to_num([columns[place][1] for place in places], nan=np.inf)
+        finer = np.r_[0, np.cumsum((cells[:, 1:] != cells[:, :-1]).any(axis=0) | (np.diff(runs) > 0))]
+        if finer[-1] > len(runs) / 2:
+            return runs, by_target, True
+        runs, by_target = finer, by_target or 0 in places
+    return runs, by_target, False
 
 
 def _is_sorted(nominal: bool, cells: Array, runs: Array) -> bool:
     """Whether the values vary within runs, and never turn back there. Categories may come in any order."""
     same = np.diff(runs) == 0
-    if nominal:
-        codes = pd.factorize(cells, use_na_sentinel=False)[0]
+    if nominal and (codes := pd.factorize(cells, use_na_sentinel=False)[0]).max() < len(codes) / 2:
         changes = np.count_nonzero(np.diff(codes)[same])
         return bool(changes and changes + runs[-1] + 1 == len(pd.unique(runs * len(runs) + codes)))
     rises, falls = (cells[1:] > cells[:-1])[same].any(), (cells[1:] < cells[:-1])[same].any()

@@ -17,7 +17,7 @@ _MOST_CELLS, _FEWEST_FEATURES, _MOST_FEATURES = 500_000, 3, 50
 def sparse_problem(
     table: SparseSheet, reading: Reading, roles: Roles, include: Sequence[str]
 ) -> SelectionProblem:
-    """The target and the split are read from a dense table of the fullest features and those that are named."""
+    """The target and the split are read from a dense table of the fullest and the named features."""
     matrix = table.matrix
     if roles.labels or roles.text or np.isnan(matrix.data).any():  # these need the cells of a dense table
         return make_problem(table.dense(), reading, roles, include)

@@ -76,7 +76,7 @@ class SplitRule:
         return [(samples[self.apart_from(test)[samples]], test) for test in tests]
 
     def hold_out(self, samples: Array, share: float, seed: int) -> tuple[Array, Array]:
-        """A training and a test part of samples that have times: the latest, or a block that the seed draws."""
+        """A training and a test part of samples with times: the latest, or a block drawn by the seed."""
         assert self.times is not None
         times, rng = self.times[samples], np.random.default_rng(seed)
         if self.kind == "blocks":
@@ -91,7 +91,7 @@ class SplitRule:
         return samples[self.apart_from(test)[samples]], test
 
     def apart_from(self, test: Array) -> Array:
-        """Which of all the samples may be trained on, with or without their labels, while ``test`` is held out."""
+        """Which of all the samples may be trained on, even without a label, while ``test`` is held out."""
         allowed = np.ones(len(self.order), bool)
         allowed[test] = False
         if self.groups is not None:

@@ -100,7 +100,9 @@ def _subjects(clues: Clues) -> _Grouping | None:
     sketch = clues.sketch
     unused = [each for each in clues.unused if each not in clues.dates]
     features = [each for each in sketch.features if each not in clues.dates and each not in clues.vouched]
-    if found := find_subjects(sketch, unused, features, clues.reading):
+    dates = [sketch.features[each] for each in clues.dates if each in sketch.features]
+    clocks = [np.arange(sketch.n_samples), *dates, *clues.numbers.values()]
+    if found := find_subjects(sketch, unused, features, clocks, clues.reading):
         shared = f"part of their {found.column.name!r}" if found.in_part else repr(found.column.name)
         members = f"Rows that share {shared} are taken for one subject's, and"
         return _Grouping(found.codes, found.column, members, is_identifier(found, sketch))

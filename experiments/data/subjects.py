@@ -20,12 +20,13 @@ _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _MOST_TOKENS, _MOST_UNNAMED, _MOST_COMPARED = 8, 30, 100
 _FEWEST_SUBJECTS, _SEVERAL_SUBJECTS, _MANY_SUBJECTS = 5, 10, 20
 _LARGEST_SHARE = 0.3
+_PROBED_NAMES = 10_000
 # Intraclass correlations from which samples count as alike, and as all but equal.
 _ALIKE, _EQUAL = 0.3, 0.9
 
 
 class Subjects(NamedTuple):
-    """``codes`` has one for each sample of the table. With ``in_part``, they share only a part of the name."""
+    """``codes`` has one for each sample. With ``in_part``, a subject's samples share part of a name."""
 
     column: Column
     codes: Array
@@ -33,7 +34,7 @@ class Subjects(NamedTuple):
 
 
 class _Likeness(NamedTuple):
-    """Intraclass correlations, or 0 where chance could give them: of the target, the median feature, the most."""
+    """The target's, the median and the largest intraclass correlation, or 0 if chance could give it."""
 
     target: float
     typical: float
@@ -41,12 +42,13 @@ class _Likeness(NamedTuple):
 
 
 def find_subjects(
-    sketch: Sketch, unused: list[Column], features: Collection[Column], reading: Reading
+    sketch: Sketch, unused: list[Column], features: Collection[Column], clocks: list[Array], reading: Reading
 ) -> Subjects | None:
     """``unused`` are the columns that are not features. Only ``features`` may lose their place as one.
 
     A name such as ``patient`` or ``id`` is enough, unless the column has few values. Any other column needs
-    evidence that its samples are alike, and a feature needs the most.
+    evidence that its samples are alike, and a feature needs the most. ``clocks`` are the orders
+    in which the samples may be a series.
     """
     found: list[tuple[int, float, Subjects]] = []
     for candidate in _candidates(sketch, unused, features, reading):
@@ -70,7 +72,7 @@ def find_subjects(
             holds = _SEVERAL_SUBJECTS <= len(sizes) <= 0.6 * len(codes) and (
                 fingerprint or (alike.target > _EQUAL and alike.most > _ALIKE)
             )
-        if holds:
+        if holds and (naming == 2 or not any(_are_stretches(sketch, codes, each) for each in clocks)):
             found.append((naming, alike.target + alike.typical, candidate))
     if not found:
         return None
@@ -82,7 +84,7 @@ def find_subjects(
 
 
 def is_identifier(subjects: Subjects, sketch: Sketch) -> bool:
-    """Whether the column only names the subjects. Whole numbers with gaps may measure them, as an age does."""
+    """Whether the column only names the subjects. Whole numbers with gaps may be a measurement."""
     column = subjects.column
     if column.is_text or column not in sketch.features or _naming(column):
         return True
@@ -143,12 +145,30 @@ def _stems(names: list[str]) -> Iterator[list[str]]:
     count = int(np.median([len(_TOKEN.findall(name)) for name in probes]))
     if not 1 < count <= _MOST_TOKENS:
         return
-    tokens = [_TOKEN.findall(name.casefold()) for name in names]
     spans = [slice(end) for end in range(1, count)] + [slice(start, None) for start in range(1, count)]
-    for span in [*spans, slice(-1), *(slice(start, start + 1) for start in range(1, count - 1))]:
-        stems = [" ".join(each[span]) or name for each, name in zip(tokens, names, strict=True)]
-        if _FEWEST_SUBJECTS <= len(set(stems)) <= 0.8 * len(stems):
-            yield stems
+    spans += [slice(-1), *(slice(start, start + 1) for start in range(1, count - 1))]
+    drawn = [names[place] for place in np.random.default_rng(0).permutation(len(names))[:_PROBED_NAMES]]
+    for span in spans:
+        if _FEWEST_SUBJECTS <= len(set(_parts(drawn, span))) < len(drawn):
+            stems = _parts(names, span)
+            if len(set(stems)) <= 0.8 * len(stems):
+                yield stems
+
+
+def _parts(names: list[str], span: slice) -> list[str]:
+    return [" ".join(_TOKEN.findall(name.casefold())[span]) or name for name in names]
+
+
+def _are_stretches(sketch: Sketch, codes: Array, times: Array) -> bool:
+    """Whether the groups are stretches of one series, as weeks are: nothing jumps between them."""
+    order = np.argsort(times[sketch.samples], kind="stable")
+    crossing = np.diff(codes[order]) != 0
+    if crossing.mean() > 0.5:
+        return False
+    steps = np.diff(sketch.ranks[order, :_MOST_COMPARED], axis=0) ** 2
+    across, inside = steps[crossing].mean(axis=0), steps[~crossing].mean(axis=0)
+    # Between unrelated samples, the mean squared step is 2.
+    return bool(((across < 0.7) & (across < 3 * inside)).mean() >= 0.5)
 
 
 def _likeness(sketch: Sketch, column: Column, codes: Array) -> _Likeness:

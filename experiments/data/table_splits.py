@@ -71,7 +71,7 @@ class TableView(View):
 
 
 def _rule_under(protocol: Protocol, table: TableDataset) -> SplitRule:
-    """A paper's protocol and a fixed split follow only what the user has said, and not what the data shows."""
+    """A paper's protocol and a fixed split follow only what the user has said about the samples."""
     if table.parts is None and (table.rule.is_ordered_by_user or not protocol.name.startswith(_PAPERS)):
         return table.rule
     kind = "shuffled" if table.groups is None else "groups"

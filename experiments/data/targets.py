@@ -72,8 +72,8 @@ def target_of(
     if asked == "auto" and not (asked := infer_task(cells, X) or ""):
         values = np.unique(cells[~np.isnan(cells)])
         raise TableError(
-            f"{column.name!r} has {len(values)} whole values from {values[0]:g} to {values[-1]:g}, which could be"
-            " classes or a regression target. Say --task classification or --task regression."
+            f"{column.name!r} has {len(values)} whole values from {values[0]:g} to {values[-1]:g},"
+            " which could be classes or a regression target. Say --task classification or --task regression."
         )
     target, y = read_target(cells, asked), cells.copy()  # type: ignore[arg-type]
     y[target.labelled] = target.values

@@ -40,8 +40,8 @@ _CLEAR_DIFFERENCE = 0.01
 class Request:
     """Without a ``k``, it is the smallest within one standard error of the best.
 
-    Without an ``evaluator``, it is the better of an SVM and boosted trees. ``all_sizes`` asks for the score at
-    every K, even if one is given.
+    Without an ``evaluator``, it is the better of an SVM and boosted trees. ``all_sizes`` asks for the score
+    at every K, even if one is given.
     """
 
     method: Method
@@ -151,7 +151,7 @@ class Assessment:
         return self._metric.direction * losses + 0.0
 
     def _each_fold(self, work: Callable[[_Fold], Any]) -> list[Any]:
-        """libsvm and LightGBM release the interpreter's lock. Another evaluator may not be safe in threads."""
+        """libsvm and LightGBM gain from threads. Another evaluator may not be safe in them."""
         with ThreadPoolExecutor(1 if self.request.evaluator else self._workers) as pool:
             return list(pool.map(work, self._folds))
 

@@ -22,8 +22,8 @@ _MOST_SERIAL = 0.5
 def beats_chance(problem: SelectionProblem, samples: Array, prediction: Array) -> bool:
     """By three standard errors, and by more than the luckiest of so many features of noise would.
 
-    A feature that fits all the samples by luck is chosen in every fold, and so scores well on each. The test is
-    on balanced accuracy or R squared, or on AUROC if the prediction has the classes' scores.
+    A feature that fits all the samples by luck is chosen in every fold, and so scores well on each. The test
+    is on balanced accuracy or R squared, or on AUROC if the prediction has the classes' scores.
     """
     name = "auroc" if prediction.shape[1] > 1 else DEFAULT_METRICS[problem.task]
     metric, rule = HeldOutMetric(problem, samples, name), problem.rule
@@ -47,7 +47,7 @@ def beats_chance(problem: SelectionProblem, samples: Array, prediction: Array) -
 
 
 def latest_target(problem: SelectionProblem, test: Array) -> Array:
-    """A prediction that repeats the last target before ``test``: that of a sample's own series, if it has one."""
+    """A prediction that repeats the last target before ``test``, from a sample's own series if it can."""
     rule, known = problem.rule, np.flatnonzero(problem.labelled & problem.rule.apart_from(test))
     known = known[_in_sequence(problem, known, np.zeros(len(problem.y)))]
     said = np.full(len(test), problem.y[known[-1]])
@@ -66,7 +66,7 @@ def _as_columns(problem: SelectionProblem, values: Array) -> Array:
 
 
 def _luck(problem: SelectionProblem, metric: HeldOutMetric, bar: float, inflation: float) -> float:
-    """How far above chance ``bar`` standard errors of a blind guess are. Samples that are alike count less."""
+    """How far above chance ``bar`` standard errors of a blind guess are. Similar samples count less."""
     _, strata, sizes = np.unique(
         metric.truth if problem.classes else 0 * metric.clusters, return_inverse=True, return_counts=True
     )
@@ -103,7 +103,7 @@ def _recent_means(problem: SelectionProblem, samples: Array, table: Array, serie
 def _evidence_beyond_the_past(
     problem: SelectionProblem, samples: Array, prediction: Array, series: Array
 ) -> float:
-    """In standard errors, how well predictions follow the part of the target that its recent past does not give.
+    """In standard errors, how well predictions follow what the target's recent past leaves open.
 
     Two series that drift can agree by luck for a long time, but their steps do not.
     """
@@ -144,7 +144,7 @@ def _evidence_beyond_the_past(
 def _serial_errors(
     problem: SelectionProblem, metric: HeldOutMetric, prediction: Array, series: Array
 ) -> tuple[float, float]:
-    """The correlation of neighbouring errors in a series, and how many samples are worth one independent one."""
+    """The correlation of neighbouring errors, and how many samples are worth one independent one."""
     order = _in_sequence(problem, metric.samples, series)
     errors = _as_columns(problem, metric.truth) - _as_columns(problem, prediction[:, 0])
     errors, own = errors[order], series[metric.samples][order]

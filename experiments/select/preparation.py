@@ -30,7 +30,7 @@ def are_binary(table: Array) -> Array:
 
 
 class NormalScores:
-    """Replaces each skewed column, and each with outliers, by its normal scores. The order of its values stays.
+    """Replaces each skewed column, and each with outliers, by its normal scores, which keep its order.
 
     Given a ``regression_target``, a column that it follows more closely as it is stays as it is.
     """

@@ -41,7 +41,7 @@ def _unit(table: Array) -> Array:
 
 
 def leaking_features(problem: SelectionProblem, chosen: Array) -> list[int]:
-    """A tree on one feature is tried on held-out samples, for the first chosen and the most related features."""
+    """A tree on one feature is tried on held-out samples, for the best chosen and the most related."""
     samples, features, values = _part(problem, problem.labelled, chosen)
     y, classify = problem.y[samples], problem.task == "classification"
     encoding = Encoding(values, problem.kinds[features])

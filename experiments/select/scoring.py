@@ -30,7 +30,7 @@ def is_share(metric: str) -> bool:
 
 
 class HeldOutMetric:
-    """One metric on the test ``samples`` of some folds, pooled. Predictions are those of ``FoldPredictor``."""
+    """One metric on the test ``samples`` of some folds, pooled. Predictions are a ``FoldPredictor``'s."""
 
     def __init__(self, problem: SelectionProblem, samples: Array, name: str) -> None:
         self.name, self.samples, self._n_classes = name, samples, len(problem.classes)

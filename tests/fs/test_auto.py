@@ -79,3 +79,15 @@ def test_a_large_table_is_sampled_and_screened(rng, monkeypatch):
     y = X[:, 40] + X[:, 45] > 3
     assert y[AutoSelector(random_state=0).train(X, y)["rows"]].sum() == y.sum()
     assert set(AutoSelector(k=2, random_state=0).fit(X, y).order_[:2]) == {40, 45}
+
+
+def test_with_times_an_inner_fold_trains_on_its_past(rng):
+    X, times = rng.normal(size=(60, 5)), rng.permutation(60) // 2
+    readouts = AutoSelector(random_state=0).train(X, X[:, 3], times=times)
+    own = times[readouts["rows"]]
+    assert len(readouts["pasts"]) == 5
+    for fold, past in enumerate(readouts["pasts"]):
+        assert own[past].max() < own[readouts["folds"] == fold].min()
+    assert AutoSelector(1, random_state=0).fit_from(X, X[:, 3], readouts).order_[0] == 3
+    with pytest.raises(ValueError, match="each of the 60 samples"):
+        AutoSelector(k=2).fit(X, X[:, 3], times=times[1:])

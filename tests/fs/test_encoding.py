@@ -157,3 +157,13 @@ def test_a_joint_choice_must_itself_cover_k_features(joint, expected):
 
     rank_by_source(rank, np.array([0, 0, 0, 1, 2, 2]), width=3, k=2, joint=joint)
     assert asked == expected
+
+
+def test_with_times_no_sample_is_encoded_by_a_later_label(rng):
+    codes, times = rng.integers(8, size=(300, 1)).astype(float), np.arange(300)
+    y = codes[:, 0] % 2 == 0
+    first, second = (
+        np.abs(Encoding(codes, [CATEGORY], each, times=times).training[:, 0])
+        for each in (y, y ^ (times >= 240))
+    )
+    assert np.allclose(first[:270], second[:270]) and not np.allclose(first[270:], second[270:])

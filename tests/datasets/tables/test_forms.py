@@ -203,7 +203,7 @@ def test_identifiers_are_left_out_and_lookalikes_are_not(frame, read):
     problem = read(csv(frame.assign(**others)))
     assert (
         set(problem.left_out) == {"patientID", "n", "name", "same", "Record no."}
-        and "--group" in problem.notes[0]
+        and problem.rule.column == "patientID"
     )
     assert "n" in read(csv(frame.assign(**others)), roles=Roles(keep=["n"])).names
 
