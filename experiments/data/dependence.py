@@ -102,6 +102,17 @@ def serial(table: Array, pairs: Array, lag: int = 1) -> tuple[Array, Array]:
     return products.sum(axis=0) / scale, products.sum(axis=0) / error
 
 
+def drifts(table: Array, runs: Array) -> Array:
+    """Which columns differ more between samples three apart in a run than between neighbours.
+
+    This needs no run's mean, whose removal would hide the dependence in short runs.
+    """
+    near, far = (((table[lag:] - table[:-lag]) ** 2)[runs[lag:] == runs[:-lag]] for lag in (1, 3))
+    if len(far) < 20:
+        return np.zeros(table.shape[1], bool)
+    return far.mean(axis=0) > near.mean(axis=0) * max(1.5, 1 + 7 / np.sqrt(len(far)))
+
+
 def wanders(table: Array) -> Array:
     """Which columns move like a random walk, and not like independent samples around a smooth curve.
 

@@ -10,7 +10,7 @@ from scipy import special
 
 from featsift.base import Array
 from featsift.datasets.tables import Column
-from featsift.experiments.data.dependence import Sketch, serial, wanders, within
+from featsift.experiments.data.dependence import Sketch, drifts, serial, wanders, within
 
 _TIME_NAME = re.compile(
     r"(?i)^(t|ts)$|(^|[\W_])(time|timestamp|datetime|date|epoch|year|quarter|month|week|day|hour|minute|second"
@@ -159,6 +159,8 @@ def find_blocks(
             tables = [ranks] if by_target else [ranks, targets]
             dependent = all(_evidence(table, runs, own) > _LEAST_EVIDENCE for table in tables)
             dependent = dependent and _could_be_recognised(ranks, runs, by_target)
+            if not dependent and runs[-1] >= _MOST_SERIES and own is None:
+                dependent = drifts(targets, runs).any() and drifts(sketch.ranks[order], runs).mean() >= 0.25
         if dependent or forced:
             return _as_blocks(column, whole, sketch.samples[order], runs, _reach(ranks, runs))
     return None
