@@ -23,6 +23,7 @@ class Dataset:
     task: str
     provided_train: int | None = None
     note: str | None = None
+    feature_names: list[str] | None = None
 
     @cached_property
     def digest(self) -> str:
@@ -42,7 +43,7 @@ def load(config: DatasetConfig) -> Dataset:
     if config.sample and config.provided_train:
         raise DatasetError(f"{config.name}: sample would break the provided split. Use keep.")
     copy, paths = fetch(config)
-    X, y = read(config, copy, paths)
+    X, y, names = read(config, copy, paths)
     train = config.provided_train
     if config.keep:
         parts = np.split(np.arange(len(y)), [train or 0])
@@ -56,4 +57,5 @@ def load(config: DatasetConfig) -> Dataset:
             places_in_class = shuffled.groupby(shuffled).cumcount()
             rows = np.sort(places_in_class.sort_values(kind="stable").index[: sample.rows])
         X, y = X[rows], y[rows]
-    return Dataset(X, y, config.task, train, " ".join(filter(None, [config.note, copy.note])) or None)
+    note = " ".join(filter(None, [config.note, copy.note])) or None
+    return Dataset(X, y, config.task, train, note, names)

@@ -11,8 +11,10 @@ from typing import Any
 import pandas as pd
 
 from featsift.experiments.errors import as_value_errors
+from featsift.experiments.execution.debugging import DebugLauncher
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.runner import Outcome, perform
+from featsift.experiments.execution.tracking import attach_report
 from featsift.experiments.hashing import forget_sources
 from featsift.experiments.home import home
 from featsift.experiments.report.terminal import format_scores, scores_as_html, summarize
@@ -35,10 +37,12 @@ class Study:
         A line for each job that failed. Its scores are missing.
     """
 
-    def __init__(self, name: str, outcome: Outcome, store: Store, metrics: Callable[[], list[str]]) -> None:
+    def __init__(
+        self, name: str, outcome: Outcome, store: Store, metrics: Callable[[], list[str]], tracking: bool
+    ) -> None:
         self.name, self.failures = name, outcome.failures
         self._results, self._store, self._metrics = outcome.results, store, metrics
-        self._asked = outcome.asked
+        self._asked, self._tracking = outcome.asked, tracking
         self.scores = tidy(self._results)
 
     def summary(self) -> pd.DataFrame:
@@ -56,9 +60,12 @@ class Study:
 
         with as_value_errors():
             rescorer = Rescorer(self._store, self._metrics())
-            return report_of_evaluations(
+            report = report_of_evaluations(
                 self._store, self.name, rescorer, Path(folder), self._asked, options
-            ).page
+            )
+        if self._tracking:
+            attach_report(self._store.folder.parent, self.name, [report.page, *report.files])
+        return report.page
 
     def __repr__(self) -> str:
         return "\n".join([format_scores(self._results), *(f"Failed: {line}" for line in self.failures)])
@@ -81,6 +88,7 @@ def compare(
     config_dir: str | os.PathLike[str] | None = None,
     rerun: bool = False,
     tracking: bool = True,
+    debug: bool = False,
 ) -> Study:
     """Run selectors on the same splits of some datasets, as ``featsift run`` does, and with the same store.
 
@@ -110,6 +118,8 @@ def compare(
         Ignore the stored results of these methods.
     tracking : bool, default=True
         Whether to log the runs to MLflow.
+    debug : bool, default=False
+        Run the jobs in this process, so that ``breakpoint()`` works, and stop at the first that fails.
 
     Returns
     -------
@@ -121,11 +131,11 @@ def compare(
         arguments = {"k": k, "seeds": seeds, "evaluator": evaluator, "protocol": protocol, "study": study}
         runs = runs_of(catalog, Path(folder), methods=methods, datasets=datasets, **arguments)
         metrics = partial(metric_names, metric, {run.dataset.task for run in runs})
-        launcher, time = Launcher(jobs=jobs), now() if rerun else None
+        launcher, time = DebugLauncher() if debug else Launcher(jobs=jobs), now() if rerun else None
         outcome = perform(runs, home(), launcher, track=tracking, metrics=metrics(), rerun=time)
     if outcome.failures:
         message = "\n".join([f"{len(outcome.failures)} failed:", *outcome.failures])
         if not outcome.results.scores:
             raise RuntimeError(message)
         warnings.warn(message, stacklevel=2)
-    return Study(study, outcome, Store(home()), metrics)
+    return Study(study, outcome, Store(home()), metrics, tracking)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from featsift._gradenfs import GradEnFS
     from featsift.auto.selector import AutoSelector
     from featsift.base import Selector, StagedSelector
+    from featsift.curves import log_metric
     from featsift.experiments.api import compare
     from featsift.experiments.select.analysis import select
     from featsift.experiments.store.loading import load_results
@@ -24,6 +25,7 @@ __all__ = [
     "StagedSelector",
     "compare",
     "load_results",
+    "log_metric",
     "select",
 ]
 
@@ -38,6 +40,7 @@ _HOMES = {
     "StagedSelector": "featsift.base",
     "compare": "featsift.experiments.api",
     "load_results": "featsift.experiments.store.loading",
+    "log_metric": "featsift.curves",
     "select": "featsift.experiments.select.analysis",
 }
 

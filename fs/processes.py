@@ -1,4 +1,4 @@
-"""Keeping a worker process from outliving the process that started it."""
+"""What every worker process gets: one thread, and an end when the process that started it ends."""
 
 import os
 import signal
@@ -6,6 +6,11 @@ import threading
 import time
 
 import psutil
+
+# Libraries get one thread: workers do not fight for cores, and results do not depend on how many there are.
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 
 
 def serve_parent(parent: int) -> None:

@@ -24,9 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if command == "run" and args.shell_completion:  # before the slow imports of a run
             return import_module(f"{__name__}._completion").main(args.shell_completion)
         from featsift.datasets import DatasetError
+        from featsift.experiments.execution.provenance import typed_as
 
         try:
-            return import_module(f"{__name__}._{command}").main(args)
+            with typed_as(["featsift", command, *rest]):
+                return import_module(f"{__name__}._{command}").main(args)
         except (DatasetError, OSError) as error:
             print(f"featsift: {error}", file=sys.stderr)
             if getattr(error, "errno", None) in NO_ROOM:

@@ -24,7 +24,7 @@ from featsift.experiments.select.scoring import DEFAULT_METRICS, Estimate, HeldO
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
 from featsift.experiments.specs.metrics import METRICS
-from featsift.processes import serve_parent
+from featsift.processes import ONE_THREAD, serve_parent
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100)
 _RANDOM_DRAWS = 3
@@ -207,7 +207,7 @@ def _results(work: list[Callable[[], Any]], workers: int) -> Iterator[Iterator[A
     if workers == 1:
         yield (each() for each in work)
         return
-    pool = ProcessPoolExecutor(workers, initializer=serve_parent, initargs=(os.getpid(),))
+    pool = ProcessPoolExecutor(workers, env=ONE_THREAD, initializer=serve_parent, initargs=(os.getpid(),))
     try:
         yield (future.result() for future in [pool.submit(each) for each in work])
     except BrokenProcessPool as error:
