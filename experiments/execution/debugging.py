@@ -14,8 +14,9 @@ from threadpoolctl import threadpool_limits
 from featsift.experiments.execution.jobs import Job
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.progress import say
-from featsift.experiments.execution.workers import BLOCKED, ONE_THREAD, Ended, as_failure, execute_with_log
+from featsift.experiments.execution.workers import BLOCKED, Ended, as_failure, execute_with_log
 from featsift.experiments.store.files import Store
+from featsift.processes import ONE_THREAD
 
 
 class DebugLauncher(Launcher):
