@@ -126,7 +126,8 @@ def _evidence_beyond_the_past(
     if len(later) < 2 * (len(past) + 1) * targets.shape[1]:
         return 0.0
     evidence = []
-    for controls in (past, [*past, last_said]):
+    # A model of blocks has seen where the series ends up, which its level would give away. Its steps do not.
+    for controls in ([*past, last_said], past) if rule.kind == "time" else ([*past, last_said],):
         design = standardized(np.hstack(controls)[later])
         both = np.hstack([targets[tested], said])[later]
         both -= both.mean(axis=0)
