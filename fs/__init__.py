@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from featsift.base import Selector, StagedSelector
     from featsift.curves import log_metric
     from featsift.experiments.api import compare
+    from featsift.experiments.select.analysis import select
     from featsift.experiments.store.loading import load_results
     from featsift.pretrained import PretrainedSelector
     from featsift.ranking import Ranking
@@ -25,6 +26,7 @@ __all__ = [
     "compare",
     "load_results",
     "log_metric",
+    "select",
 ]
 
 # Names load on first use, so that the command line starts without scikit-learn.
@@ -39,6 +41,7 @@ _HOMES = {
     "compare": "featsift.experiments.api",
     "load_results": "featsift.experiments.store.loading",
     "log_metric": "featsift.curves",
+    "select": "featsift.experiments.select.analysis",
 }
 
 

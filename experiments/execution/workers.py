@@ -2,9 +2,7 @@
 
 import io
 import os
-import signal
 import sys
-import threading
 import time
 import traceback
 from bdb import BdbQuit
@@ -14,7 +12,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from featsift.datasets import DatasetError
@@ -23,11 +20,8 @@ from featsift.experiments.execution.job_logs import logging_to
 from featsift.experiments.execution.jobs import Job, execute, is_stored, prepare
 from featsift.experiments.store.files import Damaged, Store
 from featsift.experiments.store.logs import log_path
+from featsift.processes import ONE_THREAD, serve_parent
 
-# Libraries get one thread: workers do not fight for cores, and results do not depend on how many there are.
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
 # loky would take importing torch or loading a dataset for a leak, and restart the worker.
 _KEEP_WORKERS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 _NO_TERMINAL = "A worker has no terminal for a debugger. Add --debug, or debug=True in Python."
@@ -164,16 +158,9 @@ def _start_worker(stack: ExitStack) -> ProcessPoolExecutor:
 
 
 def _serve(parent: int) -> None:
-    """Ctrl-C is the parent's to handle, and a worker does not outlive a parent that was killed."""
     global _is_worker
 
-    def watch() -> None:
-        while psutil.pid_exists(parent) and (os.name == "nt" or os.getppid() == parent):
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    serve_parent(parent)
     _is_worker = True
     if isinstance(sys.stdout, io.TextIOWrapper):  # so that a log is in order, and whole after a crash
         sys.stdout.reconfigure(line_buffering=True)
