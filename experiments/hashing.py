@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import json
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -128,13 +128,11 @@ def _read(module: str) -> _Module:
         return _Module("", [], [])
     is_package = source.name == "__init__.py"
     reader = _ImportReader(module if is_package else module.rpartition(".")[0])
-    nodes = list(ast.walk(tree := _parse(source)))
-    for node in nodes:
-        for name in ("body", "orelse"):
-            if isinstance(statements := getattr(node, name, None), list):
-                statements[:] = filter(reader.keeps, statements)
+    tree = _parse(source)
+    for _, block in _blocks(tree):
+        block[:] = filter(reader.keeps, block)
     uses = sorted(reader.names)
-    for node in nodes:
+    for node in ast.walk(tree) if reader.modules else ():
         if isinstance(node, ast.Name) and node.id in reader.modules:
             uses.append(("", reader.modules[node.id]))
             node.id = "module"
@@ -191,7 +189,16 @@ def _is_followed(module: str, importing_package: str) -> bool:
 def _parse(source: Path) -> ast.Module:
     """The syntax tree, without docstrings."""
     tree = ast.parse(source.read_bytes())
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
-            del node.body[0]
+    for owner, block in _blocks(tree):
+        if isinstance(owner, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(owner, False):
+            del block[0]
     return tree
+
+
+def _blocks(node: ast.AST) -> Iterator[tuple[ast.AST, list[Any]]]:
+    """Each list of statements, with what holds it. This visits a twentieth of the nodes of ``ast.walk``."""
+    for name in ("body", "orelse", "finalbody", "handlers", "cases"):
+        if block := getattr(node, name, None):
+            yield node, block
+            for statement in block:
+                yield from _blocks(statement)

@@ -13,8 +13,6 @@ from featsift.base import Array, Readouts, Selector
 from featsift.experiments.data.views import View
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.specs.evaluators import TASKS, Evaluator
-from featsift.sparse.predictor import SETClassifier, SETRegressor
-from featsift.sparse.selector import SparseNetworkSelector
 
 Details = dict[str, Any]
 
@@ -60,6 +58,10 @@ def selected(subject: Subject) -> Details:
 
 def validation_loss(subject: Subject) -> Details:
     """Train the selector's network again, and score the validation samples after each epoch."""
+    # Late, since they need numba.
+    from featsift.sparse.predictor import SETClassifier, SETRegressor
+    from featsift.sparse.selector import SparseNetworkSelector
+
     view, dataset = subject.view, subject.view.dataset
     if not isinstance(subject.selector, SparseNetworkSelector) or not len(view.split.validation):
         raise UsageError("A validation loss needs GradEnFS or QS, and a protocol with validation samples.")

@@ -61,7 +61,10 @@ def _metric(
 ) -> Metric:
     """The function is tried on perfect and on poor predictions, which also shows which way is better."""
     if needs_scores is None:
-        second = [*signature(function).parameters][1:2]
+        try:
+            second = [*signature(function).parameters][1:2]
+        except ValueError:  # the trial below says what is wrong with its arguments
+            second = []
         needs_scores = task == "classification" and any(name in _SCORE_ARGUMENTS for name in second)
 
     def rule(truth: Array, predicted: Array) -> float:

@@ -74,7 +74,8 @@ def test_both_papers_have_all_their_exhibits():
 def test_an_exhibit_is_drawn(name, computed, tmp_path):
     exhibit = computed[name]
     assert not count_due(exhibit)
-    files = {path.suffix: path for path in write(exhibit, tmp_path, Style(dpi=50))}
+    style = Style() if exhibit.config.kind == "table" else Style(dpi=50)
+    files = {path.suffix: path for path in write(exhibit, tmp_path, style)}
     numbers = pd.read_csv(files[".csv"])
     assert set(numbers["budget"]) == {"tiny"} and len(numbers) >= len(exhibit.results)
     if exhibit.config.kind == "table":

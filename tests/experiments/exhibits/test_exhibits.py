@@ -21,7 +21,7 @@ CATALOG = Catalog()
 
 
 def made_up(run, data="one"):
-    evaluation = {"evaluator": "svm", "k": run.feasible[0].k, "test": 80.0 + run.seed}
+    evaluation = {"evaluator": "svm", "k": run.feasible[0].k, "metric": "accuracy", "test": 80.0 + run.seed}
     return describe(run) | {"data": data, "data_note": None, "evaluations": [evaluation]}
 
 

@@ -20,7 +20,7 @@ def subject(name="digits", selector=None, columns=(3, 12), **settings):
 def test_images_are_filled_row_by_row():
     assert np.argwhere(diagnostics.selected(subject())["images"][0]).tolist() == [[0, 3], [1, 4]]
     assert diagnostics.importance(subject())["images"][0][7][7] == 255
-    with pytest.raises(UsageError, match="30 columns do not make a square"):
+    with pytest.raises(UsageError, match="30 features do not make a square"):
         diagnostics.selected(subject("breast_cancer"))
 
 
@@ -35,7 +35,7 @@ def test_telling_columns_cluster_better_than_blank_ones():
         diagnostics.tsne(subject(columns=each), False, 200) for each in (range(64), [1, 8, 16, 24])
     )
     assert telling["nmi"] > 0.7 > 0.3 > blank["nmi"] and np.shape(telling["points"]) == (2, 200)
-    with pytest.raises(UsageError, match="does not rebuild"):
+    with pytest.raises(UsageError, match="does not reconstruct"):
         diagnostics.tsne(subject())
 
 
