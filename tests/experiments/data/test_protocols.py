@@ -55,7 +55,7 @@ def test_only_gradenfs_keeps_a_provided_split():
 
 
 def test_too_few_rows():
-    with pytest.raises(UsageError, match="4 rows are too few"):
+    with pytest.raises(UsageError, match="4 samples are too few"):
         protocol("holdout").split(rows(2, 2), 0)
 
 

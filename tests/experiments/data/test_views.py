@@ -83,7 +83,7 @@ def test_the_strict_evaluator_has_only_the_selectors_labels():
 
 
 def test_too_few_labels_are_refused():
-    with pytest.raises(UsageError, match="leaves 0 of 1000 rows labelled"):
+    with pytest.raises(UsageError, match="leaves 0 of 1000 samples labelled"):
         view("gfs", label_fraction=0.0001).selector_input()
 
 
