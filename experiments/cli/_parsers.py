@@ -244,8 +244,8 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add("--seed", type=_seed, metavar="N", help="only this one")
     add("--failed", action="store_true", help="only the jobs that failed")
 
-    listing = commands.add_parser("list", parents=[configs], help="show the methods, datasets and exhibits")
-    listing.add_argument("group", nargs="?", help="only this group, such as method")
+    lister = commands.add_parser("list", parents=[configs], help="show the methods, datasets and exhibits")
+    lister.add_argument("group", nargs="?", help="only this group, such as method")
 
     data = commands.add_parser("data", parents=[configs], help="fetch and verify datasets")
     data.add_argument("names", nargs="*", metavar="DATASET", help="default: all")

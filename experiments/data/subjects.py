@@ -131,18 +131,18 @@ def _codes(words: list[str], places: Array, blank: Array) -> Array:
 
 def _stems(names: list[str]) -> Iterator[list[str]]:
     """The parts that names such as S01_1, P12-v3 or left_07.png may share: a start, an end or one token."""
-    probes = sorted(names)[:: -(-len(names) // 200)]
+    examples = sorted(names)[:: -(-len(names) // 200)]
     if all(name.isdecimal() for name in names):  # 1203 may be the third visit of subject 12
         numbers = [int(name) for name in names]
         if max(numbers) - min(numbers) > 1.2 * len(numbers):
             yield from ([name[:-digits] for name in names] for digits in (1, 2, 3))
         return
     if (
-        np.mean([name.count(" ") > 3 or (" " in name and not re.search(r"\d", name)) for name in probes])
+        np.mean([name.count(" ") > 3 or (" " in name and not re.search(r"\d", name)) for name in examples])
         > 0.5
     ):
         return  # sentences, or people's names
-    count = int(np.median([len(_TOKEN.findall(name)) for name in probes]))
+    count = int(np.median([len(_TOKEN.findall(name)) for name in examples]))
     if not 1 < count <= _MOST_TOKENS:
         return
     spans = [slice(end) for end in range(1, count)] + [slice(start, None) for start in range(1, count)]

@@ -16,13 +16,20 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
+from featsift.experiments import hashing
 from featsift.experiments.folders import is_installed
 from featsift.experiments.hashing import is_ours, module_source
 from featsift.experiments.store.versions import Dependencies, state_of
 
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-# These read source files to import them or to quote a line, which the "exec" event covers.
-_SOURCE_READERS = ("importlib._bootstrap_external", "_frozen_importlib_external", "tokenize", "linecache")
+# These read source files to import, quote or hash them. The "exec" event says which of those matter.
+_SOURCE_READERS: tuple[str, ...] = (
+    "importlib._bootstrap_external",
+    "_frozen_importlib_external",
+    "tokenize",
+    "linecache",
+)
+_SOURCE_READERS += (hashing.__name__,)
 _COMPILED_CACHES = (".pyc", ".nbi", ".nbc")
 # How the names of debuggers' modules start. An editor's debugger is not among the installed libraries.
 _DEBUGGERS = re.compile(r"(bdb|pdb|ipdb|pudb|debugpy|_?pydevd?(_\w+)?)(\.|$)")
@@ -80,7 +87,7 @@ class Watch:
             self._note_written(subject)
         elif event == "os.rename":
             self._note_written(arguments[1])
-        elif event == "open" and caller.f_globals.get("__name__") not in _SOURCE_READERS:
+        elif event == "open" and _asker(caller).f_globals.get("__name__") not in _SOURCE_READERS:
             self._note("file", subject)
         elif event == "import" and arguments[1]:  # a compiled module
             self._note("file", arguments[1])
@@ -118,7 +125,8 @@ class Watch:
         if not isinstance(given, str | bytes | os.PathLike):  # a file descriptor
             return
         path = Path(os.fsdecode(given))
-        is_special = kind == "file" and path.exists() and not path.is_file()
+        # Libraries try each place on the search path as a zip file.
+        is_special = kind == "file" and not path.is_file() and (path.exists() or str(path) in sys.path)
         if (name := f"{kind}:{path}") not in self._read and _is_users(path.absolute()) and not is_special:
             self._read[name], self._paths[name] = state_of(name), path.absolute()
 
@@ -162,11 +170,15 @@ def _is_users(path: Path) -> bool:
     return not (is_system or is_cache or is_installed(path))
 
 
-def _is_called_by_user(frame: FrameType | None) -> bool:
-    """Whether the nearest caller outside ``pathlib``, ``glob`` and ``os`` is a user's code."""
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("pathlib", "glob", "os"):
+def _asker(frame: FrameType) -> FrameType:
+    """The nearest caller outside ``pathlib``, ``glob`` and ``os``."""
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("pathlib", "glob", "os"):
         frame = frame.f_back
-    if not frame or is_ours(frame.f_globals.get("__name__", "")):
+    return frame
+
+
+def _is_called_by_user(caller: FrameType) -> bool:
+    if is_ours((frame := _asker(caller)).f_globals.get("__name__", "")):
         return False
     return not frame.f_code.co_filename.startswith("<frozen") and _is_users(Path(frame.f_code.co_filename))
 

@@ -109,14 +109,14 @@ def summarize_study(manifests: list[Meta], store: Store, rescorer: Rescorer) -> 
     return summaries
 
 
-def _rank(rivals: list[Summary], dataset_place: int) -> None:
+def _rank(competing: list[Summary], dataset_place: int) -> None:
     """Rank the methods on one dataset, at the largest K that most of them have. Keeping all is not ranked."""
-    selecting = [each for each in rivals if not each.selections[0].keeps_all] or rivals
+    selecting = [each for each in competing if not each.selections[0].keeps_all] or competing
     counts = Counter(cell for each in selecting for cell in sorted(each.scores))
     judged = max(counts, key=lambda cell: (counts[cell], cell.k))
     direction = METRICS[judged.metric].direction
     means = {each: direction * fmean(values) for each in selecting if (values := each.values(judged))}
-    for summary in rivals:
+    for summary in competing:
         rank = 1 + sum(summary not in means or mean > means[summary] for mean in means.values())
         evaluator = f", {judged.evaluator}" if len({cell.evaluator for cell in counts}) > 1 else ""
         summary.standing = {

@@ -19,7 +19,7 @@ class Claim:
 
     Only results that match ``where`` take part. On each dataset they are averaged over any values of K and
     settings that the two sides do not name. The subjects may trail by the share ``tolerance`` of the
-    baseline's figure; below 0, they must lead by that much.
+    baseline's figure; below 0, they must be ahead by that much.
     """
 
     text: str

@@ -38,8 +38,8 @@ def pages(exhibits: Mapping[str, Exhibit], folder: Path) -> dict[str, str]:
             files[f"{name}/claims.csv"] = as_csv(claims.comparisons(verdicts))
             files[f"{name}/{findings.STEM}.csv"] = as_csv(published.frame(pairs))
         files[f"{name}/README.md"] = gallery(heading, members, folder)
-        listing = "\n".join(f"- {link(each, title(each))}" for each in members)
-        contents += [f"### [{heading}]({name}/README.md)", listing]
+        entries = "\n".join(f"- {link(each, title(each))}" for each in members)
+        contents += [f"### [{heading}]({name}/README.md)", entries]
     front = paragraphs(_TITLE, _due(exhibits), *found, *judged, "## Contents", *contents)
     return files | {"README.md": front}
 

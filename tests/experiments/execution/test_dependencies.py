@@ -8,7 +8,7 @@ import pytest
 
 from featsift import load_results
 from featsift.experiments.cli import main
-from featsift.experiments.execution import jobs
+from featsift.experiments.store.files import Store
 
 METHOD = """
 import importlib, importlib.util, json, runpy, subprocess, sys
@@ -88,6 +88,13 @@ def test_an_edit_is_noticed_however_the_method_reaches_the_file(way, lab, comman
     assert command(*given) == "nothing."
 
 
+def test_a_fresh_worker_notes_the_users_files_and_no_others(lab, user_folder, home):
+    lab(*WAYS["import_module"][:2])
+    assert main(["run", "--no-tracking", "--jobs=1", f"--config-dir={user_folder}", *RUN]) == 0
+    note = (store := Store(home)).meta("dependencies", *store.keys("dependencies"))
+    assert note["dependencies"].keys() == {"module:mine", "module:helper"}
+
+
 def test_a_file_that_a_compiled_library_opens(lab, command, user_folder):
     lab("import h5py", "h5py.File(HERE / 'best.h5')['best'][()]")
     for best in (3, 5):
@@ -144,14 +151,14 @@ def test_seeds_from_before_and_after_an_edit_are_not_averaged(lab, command, edit
 
 def test_a_file_that_is_edited_between_two_jobs_fails_the_second(lab, run, edit, monkeypatch, capsys):
     lab(*WAYS["file"][:2])
-    write = jobs.Store.write
+    write = Store.write
 
     def write_then_edit(store, kind, *item):
         write(store, kind, *item)
         if kind == "selection":
             edit("best.json", "3", "5")  # which also starts a fresh worker
 
-    monkeypatch.setattr(jobs.Store, "write", write_then_edit)
+    monkeypatch.setattr(Store, "write", write_then_edit)
     assert run(*RUN, "seed=0,1") == 1
     assert "best.json has been edited since the work began" in capsys.readouterr().err
     assert selected() == [(3,)]
