@@ -47,7 +47,7 @@ cuts:
     datasets: [cifar10, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel, gas, optdigits]
     params: {iterations: 200, border_count: 32}
 grids:
-  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig2, gradenfs/fig4, gradenfs/fig5, gradenfs/fig6,
+  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig2, gradenfs/fig5, gradenfs/fig6,
                gradenfs/fig7, gradenfs/fig10, gradenfs/fig11,
                gfs/fig4, gfs/fig5, gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA7, gfs/tableA10, gfs/text_scalability]
     seeds: 3
