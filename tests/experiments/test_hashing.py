@@ -31,7 +31,8 @@ print(*make_plan(sweep_runs(Catalog(), ["method=cmim,gradenfs_epoch"], True), St
     [
         ("neural.tiles", "EDITED = 1", {"gradenfs"}),
         ("neural.tiles", "# a comment", set()),
-        ("folds", "EDITED = 1", {"selecting", "evaluating"}),
+        ("folds", "EDITED = 1", {"gradenfs", "fisher", "selecting", "evaluating"}),
+        ("experiments.data.views", "EDITED = 1", {"selecting", "evaluating"}),
         ("experiments.execution.jobs", "EDITED = 1", {"selecting"}),
         ("experiments.execution.selecting", "EDITED = 1", {"selecting"}),
         ("experiments.execution.evaluating", "EDITED = 1", {"evaluating"}),
