@@ -144,7 +144,7 @@ def _described(params: dict[str, Any], left_out: tuple[str | None, ...]) -> dict
 
 
 def _description(value: Any) -> Any:
-    """A JSON value that is the same in every session. A long one is shortened, and ends in a hash."""
+    """A JSON value that is the same in every process. A long one is shortened, and ends in a hash."""
     if _is_plain(value):
         return json.loads(as_json(value))
     text = getattr(value, "__name__", None) or " ".join(re.sub(r" at 0x\w+", "", repr(value)).split())
