@@ -16,11 +16,11 @@ from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.runner import Outcome, perform
 from featsift.experiments.execution.tracking import attach_report
 from featsift.experiments.hashing import forget_sources
-from featsift.experiments.home import home
+from featsift.experiments.home import home, now
 from featsift.experiments.report.terminal import format_scores, scores_as_html, summarize
 from featsift.experiments.specs.arguments import metric_names, runs_of
 from featsift.experiments.specs.catalog import Catalog
-from featsift.experiments.store.files import Store, now
+from featsift.experiments.store.files import Store
 from featsift.experiments.store.loading import tidy
 from featsift.experiments.store.rescoring import Rescorer
 
@@ -54,9 +54,8 @@ class Study:
 
         ``options`` are the command's, such as ``k=10``, ``highlight="mine"`` or ``font_size=9``.
         """
-        from featsift.experiments.report.making import (
-            report_of_evaluations,
-        )  # late, since it needs matplotlib
+        # Late, since it needs matplotlib.
+        from featsift.experiments.report.making import report_of_evaluations
 
         with as_value_errors():
             rescorer = Rescorer(self._store, self._metrics())
@@ -135,7 +134,7 @@ def compare(
         outcome = perform(runs, home(), launcher, track=tracking, metrics=metrics(), rerun=time)
     if outcome.failures:
         message = "\n".join([f"{len(outcome.failures)} failed:", *outcome.failures])
-        if not outcome.results.scores:
+        if not any(entry["evaluations"] for _, entry in outcome.entries):
             raise RuntimeError(message)
         warnings.warn(message, stacklevel=2)
     return Study(study, outcome, Store(home()), metrics, tracking)

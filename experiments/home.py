@@ -1,15 +1,20 @@
-"""Where a user's runs live, and writing a file so that it is never seen half done."""
+"""Where a user's runs live, their time stamps, and writing a file so that it is never seen half done."""
 
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 
 def home() -> Path:
     """``FEATSIFT_HOME``, or else ``./runs``."""
     return Path(os.environ.get("FEATSIFT_HOME") or "runs").expanduser().resolve()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 @contextmanager

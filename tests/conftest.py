@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -35,3 +36,22 @@ def xor():
     """600 x 20 standard normal, where only columns 3 and 11 together tell the class."""
     X = np.random.default_rng(0).standard_normal((600, 20))
     return X, (X[:, 3] * X[:, 11] > 0).astype(int)
+
+
+@pytest.fixture
+def frame():
+    """Balance and city tell the outcome."""
+    rng, rows = np.random.default_rng(0), 80
+    table = pd.DataFrame(
+        {
+            "age": pd.array(rng.integers(20, 80, rows), "Int64"),
+            "balance": rng.normal(0, 3, rows).round(2),
+            "city": rng.choice(["Paris", "Málaga", "New York"], rows),
+            "größe": rng.normal(1.7, 0.1, rows).round(3),
+            "income": rng.normal(30000, 9000, rows).round(2),
+        }
+    )
+    table.loc[[3, 9], "age"] = None
+    return table.assign(
+        outcome=np.where(table["balance"] + 4 * (table["city"] == "Málaga") > 1, "sick", "well")
+    )

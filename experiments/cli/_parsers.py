@@ -2,9 +2,10 @@
 
 import argparse
 from collections.abc import Callable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+
+from featsift.experiments.home import now
 
 _RUN_EXAMPLES = """\
 examples:
@@ -179,8 +180,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     add("--launcher-option", action="append", default=[], metavar="NAME=VALUE", help="such as partition=cpu")
     add("--timeout", type=_size(0.001, 1e9), metavar="SECONDS", help="stop a job that takes longer")
     # Its value is the time, from before which no result is used.
-    started = datetime.now(UTC).isoformat(timespec="microseconds")
-    add("--rerun", action="store_const", const=started, help="ignore the stored results of these methods")
+    add("--rerun", action="store_const", const=now(), help="ignore the stored results of these methods")
     add("--debug", action="store_true", help="run the jobs in this process, for breakpoint() and post-mortem")
     work.add_argument("--dry-run", action="store_true", help="list what would be computed, and stop")
 

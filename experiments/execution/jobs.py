@@ -21,10 +21,11 @@ from featsift.experiments.execution.timing import Stopwatch
 from featsift.experiments.execution.watching import Watch
 from featsift.experiments.folders import own_folders, use_folders
 from featsift.experiments.hashing import modules_digest
+from featsift.experiments.home import now
 from featsift.experiments.specs import diagnostics
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.runs import Run
-from featsift.experiments.store.files import Arrays, Meta, Stage, Store, now
+from featsift.experiments.store.files import Arrays, Meta, Stage, Store
 from featsift.experiments.store.settings import flatten
 from featsift.experiments.store.versions import HarnessCode, Version, note_dependencies
 from featsift.threads import grant

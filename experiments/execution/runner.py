@@ -16,9 +16,10 @@ from featsift.experiments.execution.progress import Progress, say
 from featsift.experiments.execution.provenance import Provenance
 from featsift.experiments.execution.tracking import Tracker
 from featsift.experiments.execution.workers import BLOCKED, Failure
+from featsift.experiments.home import now
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.entries import Entry, as_entry, read_results
-from featsift.experiments.store.files import Meta, Store, now
+from featsift.experiments.store.files import Meta, Store
 from featsift.experiments.store.keys import Keys
 from featsift.experiments.store.logs import append_to_log, log_path
 from featsift.experiments.store.manifests import make_manifest, write_manifests

@@ -1,6 +1,6 @@
 """From the arguments of ``featsift.compare`` to runs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from itertools import product
 from numbers import Integral
@@ -16,7 +16,7 @@ from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
 from featsift.experiments.specs.objects import evaluator_of, method_of
 from featsift.experiments.specs.own_metrics import add_function
-from featsift.experiments.specs.runs import Evaluation, Run, merge
+from featsift.experiments.specs.runs import Evaluation, Run, merge, whole_numbers
 
 
 def runs_of(
@@ -36,11 +36,11 @@ def runs_of(
         raise UsageError("study needs a name.")
     chosen = [_method(catalog, *each) for each in _named("methods", methods).items()]
     configs = [_dataset(catalog, folder, *each) for each in _named("datasets", datasets).items()]
-    splitting, sizes = _protocol(catalog, protocol), _whole_numbers("k", k, least=1)
+    splitting, sizes = _protocol(catalog, protocol), whole_numbers("k", k, least=1)
     if isinstance(seeds, Integral):
-        seeds = range(_whole_numbers("seeds", seeds, least=1)[0])
+        seeds = range(whole_numbers("seeds", seeds, least=1)[0])
     evaluations = _evaluations(catalog, evaluator, sizes, {config.task for config in configs})
-    splits = list(product(_whole_numbers("seeds", seeds, least=0), range(splitting.folds or 1)))
+    splits = list(product(whole_numbers("seeds", seeds, least=0), range(splitting.folds or 1)))
     runs = merge(
         Run(method, config, splitting, seed, fold, evaluations[config.task], "none", study)
         for config, method, (seed, fold) in product(configs, chosen, splits)
@@ -111,11 +111,3 @@ def _evaluations(
         task: tuple(Evaluation(each, k) for each in evaluators if task in each.targets for k in sizes)
         for task in tasks
     }
-
-
-def _whole_numbers(name: str, given: Any, least: int) -> list[int]:
-    values = list(given) if isinstance(given, Iterable) else [given]
-    is_whole = [isinstance(value, Integral) and not isinstance(value, bool) for value in values]
-    if not (values and all(is_whole) and least <= min(values) and max(values) < 2**32):
-        raise UsageError(f"{name} must be a whole number from {least} up, or a list of them, not {given!r}.")
-    return list(map(int, values))

@@ -14,7 +14,7 @@ from featsift.experiments.specs.catalog import Catalog, checked
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.grids import Section
 from featsift.experiments.specs.methods import Method
-from featsift.experiments.specs.runs import Evaluation, Run
+from featsift.experiments.specs.runs import Evaluation, Run, whole_numbers
 from featsift.experiments.specs.schema import GROUP_KEYS
 
 Config = dict[str, Any]
@@ -37,10 +37,10 @@ class RunBuilder:
         method, dataset, evaluator, protocol, budget = self._made[key]
         if not config["study"].strip():
             raise UsageError("study needs a name.")
-        evaluations = tuple(Evaluation(evaluator, k) for k in _whole_numbers("k", config["k"], least=1))
+        evaluations = tuple(Evaluation(evaluator, k) for k in whole_numbers("k", config["k"], least=1))
         return [
             Run(method, dataset, protocol, seed, fold, evaluations, budget, config["study"])
-            for seed in _whole_numbers("seed", config["seed"], least=0)
+            for seed in whole_numbers("seed", config["seed"], least=0)
             for fold in range(max(1, protocol.folds or 1))
         ]
 
@@ -111,10 +111,3 @@ def _without(space: Any, path: str, given: frozenset[str]) -> Any:
         return space
     kept = {name: value for name, value in space.items() if f"{path}.{name}" not in given}
     return {name: _without(value, f"{path}.{name}", given) for name, value in kept.items()}
-
-
-def _whole_numbers(name: str, given: Any, least: int) -> list[int]:
-    values = given if isinstance(given, list) else [given]
-    if not values or not all(type(value) is int and least <= value < 2**32 for value in values):
-        raise UsageError(f"{name} must be a whole number from {least} up, or a list of them, not {given!r}.")
-    return values

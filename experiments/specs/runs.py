@@ -1,13 +1,15 @@
 """The unit that sweeps and exhibits are made of."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from featsift.datasets import DatasetConfig
 from featsift.experiments.data.protocols import Protocol
 from featsift.experiments.data.tables import TableConfig
+from featsift.experiments.errors import UsageError
 from featsift.experiments.hashing import digest
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
@@ -107,3 +109,12 @@ def merge(runs: Iterable[Run]) -> list[Run]:
                 asked.evaluator.check(run.dataset.task)
             merged.setdefault((*shared, asked.k if run.subset_size else None), (run, []))[1].append(asked)
     return [replace(run, evaluations=tuple(evaluations)) for run, evaluations in merged.values()]
+
+
+def whole_numbers(name: str, given: Any, least: int) -> list[int]:
+    """The values of K or of the seed, from a number or from several."""
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else [given]
+    iswhole = [isinstance(value, Integral) and not isinstance(value, bool) for value in values]
+    if not (values and all(iswhole) and least <= min(values) and max(values) < 2**32):
+        raise UsageError(f"{name} must be a whole number from {least} up, or a list of them, not {given!r}.")
+    return list(map(int, values))

@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Container
 from contextlib import suppress
-from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal
@@ -27,10 +26,6 @@ Arrays = dict[str, NDArray[Any]]
 
 # A zip file without a comment ends in a record of 22 bytes that starts thus.
 _END, _END_SIZE = b"PK\x05\x06", 22
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 class Damaged(OSError):

@@ -11,11 +11,12 @@ from typing import Any
 
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.hashing import digest
+from featsift.experiments.home import now
 from featsift.experiments.specs.catalog import built_in
 from featsift.experiments.specs.methods import class_settings
 from featsift.experiments.specs.runs import Run
 from featsift.experiments.store.entries import describe, identity
-from featsift.experiments.store.files import Meta, Store, now
+from featsift.experiments.store.files import Meta, Store
 from featsift.experiments.store.keys import Keys
 from featsift.experiments.store.settings import Settings
 

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 from featsift.experiments.errors import UsageError
 from featsift.experiments.hashing import digest, file_digest, module_source, source_digest
+from featsift.experiments.home import now
 from featsift.experiments.specs.evaluators import Evaluator
 from featsift.experiments.specs.methods import Method
-from featsift.experiments.store.files import Meta, Store, now
+from featsift.experiments.store.files import Meta, Store
 
 #: The state of each dependency, by its name: one of the kinds of ``state_of``, a colon, and a path or module.
 Dependencies = dict[str, str | None]

@@ -1,31 +1,10 @@
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from featsift.datasets.tables import Reading, _delimited, _header, read_sheet
 from featsift.experiments.data.problem import load_problem
 from featsift.experiments.data.roles import Roles
-
-
-@pytest.fixture
-def frame():
-    """Balance and city tell the outcome."""
-    rng, rows = np.random.default_rng(0), 80
-    table = pd.DataFrame(
-        {
-            "age": pd.array(rng.integers(20, 80, rows), "Int64"),
-            "balance": rng.normal(0, 3, rows).round(2),
-            "city": rng.choice(["Paris", "Málaga", "New York"], rows),
-            "größe": rng.normal(1.7, 0.1, rows).round(3),
-            "income": rng.normal(30000, 9000, rows).round(2),
-        }
-    )
-    table.loc[[3, 9], "age"] = None
-    return table.assign(
-        outcome=np.where(table["balance"] + 4 * (table["city"] == "Málaga") > 1, "sick", "well")
-    )
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from featsift.experiments.exhibits.config import load_exhibit
 from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.results import Exhibit
 from featsift.experiments.specs.catalog import Catalog
-from featsift.experiments.store.entries import describe
 from featsift.experiments.store.results import Results
 
 CATALOG = Catalog()
@@ -19,33 +18,29 @@ NOISE = np.array([-0.5, 0.3, 0.1, -0.1, 0.2])
 NO_PAPER = Paper()
 
 
-def filled(grid, find):
-    """The exhibit, where ``find`` makes up each run's entry."""
-    entries = []
-    for run in (run for cell in grid.cells for run in cell.runs):
-        if entry := find(run):
-            entry["evaluations"][0]["metric"] = run.protocol.metric_of(run.dataset.task)
-            entries.append(describe(run) | entry)
-    return Exhibit(grid, Results(entries))
+@pytest.fixture
+def judge(filled):
+    def verdict(
+        leads, subject="qs", baseline="fisher", name="gradenfs/table2", paper=NO_PAPER, cleared=(), **rule
+    ):
+        """The subject's scores are the baseline's, plus a lead for each dataset and a little noise."""
+        grid = Grid(CATALOG, name, methods=[subject, baseline], datasets=list(leads), seeds=len(NOISE))
 
+        def find(run):
+            if (lead := leads.get(run.dataset.name, 0)) is None:
+                return None
+            score = 50.0 + 3 * run.seed + (lead + NOISE[run.seed] if run.method.name == subject else 0)
+            evaluation = {
+                "evaluator": run.evaluations[0].evaluator.variant,
+                "k": run.evaluations[0].k,
+                "test": score,
+            }
+            return {"data": "one", "data_note": "Our own draw of samples.", "evaluations": [evaluation]}
 
-def judge(leads, subject="qs", baseline="fisher", name="gradenfs/table2", paper=NO_PAPER, cleared=(), **rule):
-    """The subject's scores are the baseline's, plus a lead for each dataset and a little noise."""
-    grid = Grid(CATALOG, name, methods=[subject, baseline], datasets=list(leads), seeds=len(NOISE))
+        claim = Claim("It leads.", "", name, {"method": [subject]}, {"method": [baseline]})
+        return Verdict.of(replace(claim, **rule), filled(grid, find).results, paper, cleared)
 
-    def find(run):
-        if (lead := leads.get(run.dataset.name, 0)) is None:
-            return None
-        score = 50.0 + 3 * run.seed + (lead + NOISE[run.seed] if run.method.name == subject else 0)
-        evaluation = {
-            "evaluator": run.evaluations[0].evaluator.variant,
-            "k": run.evaluations[0].k,
-            "test": score,
-        }
-        return {"data": "one", "data_note": "Our own draw of samples.", "evaluations": [evaluation]}
-
-    claim = Claim("It leads.", "", name, {"method": [subject]}, {"method": [baseline]})
-    return Verdict.of(replace(claim, **rule), filled(grid, find).results, paper, cleared)
+    return verdict
 
 
 def judge_gfs(place, score):
@@ -70,11 +65,11 @@ def judge_gfs(place, score):
         ((2, -2, None), "all", FAILS),
     ],
 )
-def test_a_verdict_needs_the_whole_interval_of_wins_on_one_side(leads, needs, verdict):
+def test_a_verdict_needs_the_whole_interval_of_wins_on_one_side(leads, needs, verdict, judge):
     assert judge(dict(zip(["isolet", "pcmac", "coil20"], leads, strict=True)), needs=needs).verdict == verdict
 
 
-def test_a_method_with_a_reduced_budget_has_not_lost_unless_it_is_cleared():
+def test_a_method_with_a_reduced_budget_has_not_lost_unless_it_is_cleared(judge):
     lost = judge({"mnist": -5}, subject="stg")
     assert lost.verdict == OPEN and lost.obstacles == {"reduced budget (STG)": 1}
     assert judge({"mnist": 5}, baseline="stg").verdict == OPEN
@@ -82,13 +77,13 @@ def test_a_method_with_a_reduced_budget_has_not_lost_unless_it_is_cleared():
     assert judge({"mnist": -5}, subject="stg", cleared=["stg"]).verdict == FAILS
 
 
-def test_a_tie_that_no_obstacle_could_break_is_too_close_to_call():
+def test_a_tie_that_no_obstacle_could_break_is_too_close_to_call(judge):
     leads = {"isolet": 0.05, "pcmac": 0.05, "mnist": -5}
     assert judge(leads, subject="stg").verdict == CLOSE
     assert judge(leads | {"pcmac": -0.05}, subject="stg").verdict == OPEN
 
 
-def test_other_data_decides_nothing_and_a_substitute_takes_no_part():
+def test_other_data_decides_nothing_and_a_substitute_takes_no_part(judge):
     paper = Paper(other_data={"isolet": "Ours is another."})
     assert judge({"isolet": 5}, paper=paper).wins() == (0, 1)
     assert judge({"isolet": 5}, paper=paper).obstacles == {"other data (Isolet)": 1}
@@ -96,7 +91,7 @@ def test_other_data_decides_nothing_and_a_substitute_takes_no_part():
     assert len(judge({"isolet": 5, "mnist": 5}, subject="gradenfs_batch").comparisons) == 1
 
 
-def test_a_sample_of_the_right_dataset_is_the_same_experiment():
+def test_a_sample_of_the_right_dataset_is_the_same_experiment(judge):
     sampled = judge({"usps": 5}, "gradenfs_batch", "qs", "gradenfs/fig10", where={"setting": ["20"]})
     assert sampled.verdict == HOLDS
     assert load_paper("gfs").other_data.keys() == {"gas", "mnist_gfs"}
@@ -124,23 +119,23 @@ def test_every_metric_of_a_claim_counts(nmi, silhouette, verdict):
     assert judge_gfs("gfs/figA5", score).verdict == verdict
 
 
-def test_a_baseline_whose_published_cell_is_blank_takes_no_part():
+def test_a_baseline_whose_published_cell_is_blank_takes_no_part(judge):
     verdict = judge({"mbgm": 5, "concrete": -5}, "gfs", "sefs", "gfs/table1")
     assert [each.first.name("dataset") for each in verdict.comparisons] == ["concrete"]
 
 
-def test_a_lower_error_wins():
+def test_a_lower_error_wins(judge):
     verdict = judge({"concrete": -5}, "lgb", "xgb", "gfs/table1")
     assert verdict.verdict == HOLDS and verdict.effect.mean == pytest.approx(100 * 5 / 56)
 
 
-def test_a_tolerance_is_a_share_of_the_baselines_figure():
+def test_a_tolerance_is_a_share_of_the_baselines_figure(judge):
     assert judge({"isolet": -0.5}, tolerance=0.02).verdict == HOLDS
     assert judge({"isolet": -2}, tolerance=0.02).verdict == FAILS
     assert judge({"isolet": 2}, tolerance=-0.1).verdict == FAILS
 
 
-def test_the_effects_interval_is_that_of_the_paired_t_test():
+def test_the_effects_interval_is_that_of_the_paired_t_test(judge):
     expected = stats.ttest_1samp(100 * (2 + NOISE) / 56, 0).confidence_interval(0.9)
     assert judge({"isolet": 2}).effect[1:] == pytest.approx(expected)
 
@@ -160,7 +155,7 @@ def test_the_p_values_are_scipys():
         assert count_shown(p_values) == [*significant, False].index(False)
 
 
-def test_a_check_clears_a_reduced_budget_only_if_it_is_not_behind():
+def test_a_check_clears_a_reduced_budget_only_if_it_is_not_behind(judge):
     def clears(leads, covers=()):
         verdict = judge(leads)
         return Checked(Check(["qs"], verdict.claim, list(covers)), verdict).clears

@@ -25,22 +25,12 @@ def made_up(run, data="one"):
     return describe(run) | {"data": data, "data_note": None, "evaluations": [evaluation]}
 
 
-def filled(grid, find):
-    """The exhibit, where ``find`` makes up each run's entry."""
-    entries = []
-    for run in (run for cell in grid.cells for run in cell.runs):
-        if entry := find(run):
-            entry["evaluations"][0]["metric"] = run.protocol.metric_of(run.dataset.task)
-            entries.append(describe(run) | entry)
-    return Exhibit(grid, Results(entries))
-
-
 @pytest.fixture(scope="module")
 def grid():
     return Grid(CATALOG, "gradenfs/table2", methods=["fisher"], datasets=["madelon"])
 
 
-def test_a_cell_stands_beside_the_published_one(grid):
+def test_a_cell_stands_beside_the_published_one(grid, filled):
     header, row = texts(filled(grid, made_up))["csv"].splitlines()
     assert header.split(",")[:14] == [
         *pd.read_csv(ROOT / "results/published.csv").columns[:10],
@@ -57,13 +47,13 @@ def test_a_cell_stands_beside_the_published_one(grid):
         (lambda run: made_up(run, data=str(run.seed > 2)), "different copies of the data"),
     ],
 )
-def test_unlike_or_missing_runs_are_not_averaged(grid, find, reason):
+def test_unlike_or_missing_runs_are_not_averaged(grid, find, reason, filled):
     exhibit = filled(grid, find)
     assert exhibit.results[0].mean is None
     assert all(reason in text for text in texts(exhibit).values())
 
 
-def test_a_users_text_stays_text(user_folder):
+def test_a_users_text_stays_text(user_folder, filled):
     (user_folder / "method/mine.yaml").write_text(
         "name: =1+1\nlabel: '50% a_b & <b>|\\x'\n_target_: featsift.baselines.Fisher\n"
     )
@@ -123,7 +113,7 @@ def test_gfs_tables_run_every_method_on_both_tasks_and_share_their_selections(ho
     assert "To compute: 24 evaluations." in capsys.readouterr().err
 
 
-def test_the_papers_ids_name_its_own_samples_and_an_error_keeps_three_digits():
+def test_the_papers_ids_name_its_own_samples_and_an_error_keeps_three_digits(filled):
     grid = Grid(CATALOG, "gfs/table1", methods=["lasso"], datasets=["mnist", "pdgfr"], seeds=1)
     assert [(cell.method.name, cell.dataset.name) for cell in grid.cells] == [
         ("lasso_cv", "mnist_gfs"),
@@ -163,7 +153,7 @@ def test_a_recorded_cell_can_be_computed_again(shared, home, monkeypatch):
     assert row in (ROOT / "results/gradenfs/table2.csv").read_text(encoding="utf-8").splitlines()
 
 
-def test_the_best_two_are_marked_as_they_are_printed_and_all_features_takes_no_part():
+def test_the_best_two_are_marked_as_they_are_printed_and_all_features_takes_no_part(filled):
     scores = {"fisher": 90.04, "cmim": 89.96, "icap": 85.0, "rfs": 70.0, "all_features": 99.0}
     grid = Grid(CATALOG, "gradenfs/table2", methods=list(scores), datasets=["digits"], seeds=1)
 
@@ -176,7 +166,7 @@ def test_the_best_two_are_marked_as_they_are_printed_and_all_features_takes_no_p
     assert cells == [r"\textbf{90.0}", r"\textbf{90.0}", r"\underline{85.0}", "70.0", "99.0"]
 
 
-def test_the_lowest_error_is_the_best():
+def test_the_lowest_error_is_the_best(filled):
     grid = Grid(CATALOG, "gfs/table1", methods=["lgb", "xgb"], datasets=["diabetes"], seeds=1)
 
     def find(run):
@@ -194,7 +184,7 @@ def test_weights_and_flops_are_those_of_the_papers_appendix():
     assert cells["madelon", "gradenfs_epoch", "density_pct"] == pytest.approx(100 * 6502 / 2502000)
 
 
-def test_a_usual_point_is_the_main_tables_run_and_the_budgets_cuts_are_listed():
+def test_a_usual_point_is_the_main_tables_run_and_the_budgets_cuts_are_listed(filled):
     def runs(name):
         return {
             run_identity(run) for run in Grid(CATALOG, name, methods=["gfs"], datasets=["optdigits"]).runs()

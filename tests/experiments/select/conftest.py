@@ -1,29 +1,9 @@
 import json
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from featsift.experiments.cli import main
-
-
-@pytest.fixture
-def frame():
-    """Balance and city tell the outcome."""
-    rng, rows = np.random.default_rng(0), 80
-    table = pd.DataFrame(
-        {
-            "age": pd.array(rng.integers(20, 80, rows), "Int64"),
-            "balance": rng.normal(0, 3, rows).round(2),
-            "city": rng.choice(["Paris", "Málaga", "New York"], rows),
-            "größe": rng.normal(1.7, 0.1, rows).round(3),
-            "income": rng.normal(30000, 9000, rows).round(2),
-        }
-    )
-    table.loc[[3, 9], "age"] = None
-    return table.assign(
-        outcome=np.where(table["balance"] + 4 * (table["city"] == "Málaga") > 1, "sick", "well")
-    )
 
 
 @pytest.fixture
