@@ -2,8 +2,7 @@
 defaults: [paper, _self_]
 name: standard
 # The G-FS paper has 10 seeds. One seed of CIFAR-10 costs as much as one of all the other 13 together.
-dataset_seeds: {mbgm: 5, pdgfr: 5, tecator: 5, cpu_act: 5, protein: 5, concrete: 5, cifar10: 2,
-                micro_mass: 5, mnist_gfs: 5, isolet_gfs: 5, usps_gfs: 5, pixel: 5, gas: 5, optdigits: 5}
+dataset_seeds: {cifar10: 5}
 cuts:
   # About 2,000 steps, which is more than 100 epochs give on any other dataset but USPS.
   - methods: [stg]
