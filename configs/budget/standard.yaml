@@ -21,16 +21,13 @@ cuts:
   - methods: [gfs, gfs_no_batch, gfs_no_batch_released]
     params: {batch_rows: 64, batch_columns: 64, init: identity,
              pretrain_rate: 0.007, schedule: one_cycle, validate_every: 100}
-  # A step of A-SFS's pretraining, or of either phase of SEFS, costs the square of the features.
+  # A step of A-SFS's pretraining costs the square of the features.
   - methods: [asfs]
     datasets: [mbgm, pdgfr, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel]
     params: {pretrain_steps: 6000}
   - methods: [asfs]
     datasets: [cifar10]
     params: {pretrain_steps: 500}
-  - methods: [sefs]
-    datasets: [cifar10]
-    params: {pretrain_steps: 5000, steps: 5000}
   # A step of CCM costs the cube of the samples.
   - methods: [ccm]
     datasets: [protein, cifar10]
@@ -50,25 +47,17 @@ cuts:
     datasets: [cifar10, micro_mass, mnist_gfs, isolet_gfs, usps_gfs, pixel, gas, optdigits]
     params: {iterations: 200, border_count: 32}
 grids:
-  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig2, gradenfs/fig5, gradenfs/fig6,
-               gradenfs/fig7, gradenfs/fig10, gradenfs/fig11,
-               gfs/fig4, gfs/fig5, gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA7, gfs/tableA10, gfs/text_scalability]
-    seeds: 3
+  # No claim rests on these.
+  - {exhibits: [gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA10, gfs/text_scalability], seeds: 3}
+  - {exhibits: [gfs/tableA4, gfs/tableA8], seeds: 5}
   # With all their samples, USPS and MNIST would cost twice as much as the other seven together.
   - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig5, gradenfs/fig6, gradenfs/fig7, gradenfs/fig10,
                gradenfs/fig11]
     datasets: [usps, mnist]
     set: {protocol.max_train_rows: 3000}
-  - {exhibits: [gradenfs/table8], datasets: [usps, mnist], seeds: 5}
-  - {exhibits: [gradenfs/fig7], skip_points: ['20', '50', '70', '100', '150', '200']}
-  - {exhibits: [gradenfs/fig7], datasets: [basehock, pcmac, madelon, usps, mnist], skip_points: [dense]}
-  # An SVM on all of MNIST takes half a minute, and several minutes on features that tell little.
-  - {exhibits: [gradenfs/fig8], datasets: [mnist], seeds: 3, skip_k: [75, 150, 200]}
   - {exhibits: [gradenfs/misread-ranks], datasets: [mnist], set: {protocol.max_train_rows: 10000}}
   - exhibits: [gfs/text_scalability]
     points: ['9,298 samples in batches of 500']
     set: {method.pretrain_steps: 10000}
   # Every seed has the same split, and one seed of MNIST costs more than five of the other four together.
   - {exhibits: [benchmark/neurofs], datasets: [mnist], seeds: 1}
-  # Its cost is in the pretrainings, which the seeds share.
-  - {exhibits: [gfs/longer-training], seeds: 20}

@@ -1,12 +1,12 @@
 based_on: gfs/tableA3
 title: t-SNE of the best quarter of the features, raw and reconstructed
+seeds: 10
 kind: tsne
 datasets: [optdigits, mnist_gfs, usps_gfs]
 dataset_k: {optdigits: 16, mnist_gfs: 196, usps_gfs: 64}
 methods: [asfs, gfs]
 evaluator: tsne
 measures: [nmi, silhouette]
-seeds: 3
 sweeps:
   - points:
       - {label: Raw, methods: [gfs], set: {evaluator.rebuilt: false}}

@@ -1,5 +1,6 @@
 based_on: gfs/tableA3
 title: G-FS by encoder
+seeds: 20  # more than in the paper, since a claim rests on it and a seed is cheap
 datasets: [optdigits, usps_gfs, mbgm, tecator]
 methods: [gfs]
 sweeps:

@@ -1,5 +1,6 @@
 based_on: gradenfs/table2
 title: The choice of GradEnFS (batch) after each epoch
+seeds: 20  # more than in the paper, since a claim rests on it and a seed is cheap
 kind: curves
 methods: [gradenfs_batch]
 substitutes: {}

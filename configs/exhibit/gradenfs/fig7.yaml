@@ -1,5 +1,6 @@
 based_on: gradenfs/fig5
 title: GradEnFS (batch) by density ε, and by the share α of connections that an update replaces
+seeds: 5
 sweeps:
   - label: ε
     key: method.epsilon

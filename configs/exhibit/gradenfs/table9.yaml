@@ -1,5 +1,6 @@
 based_on: gradenfs/table2
 title: GradEnFS beside Lasso
+seeds: 20  # more than in the paper, since a claim rests on it and a seed is cheap
 methods: [lasso, gradenfs_batch, gradenfs_epoch]
 published_as: {gradenfs_batch: gradenfs, gradenfs_epoch: gradenfs}
 notes:
