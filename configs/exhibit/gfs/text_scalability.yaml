@@ -1,5 +1,6 @@
 based_on: gfs/table3
 title: G-FS on USPS, with few unlabelled samples and with mini-batches of all samples
+seeds: 10
 datasets: [usps_gfs]
 sweeps:
   - label: Pretraining
