@@ -1,6 +1,17 @@
 title: GradEnFS
 methods: [gradenfs_batch, gradenfs_epoch]
 citation: Liu et al., "Supervised Feature Selection via Ensemble Gradient Information from Sparse Neural Networks", AISTATS 2024.
+checks:
+  # STG has none, since a sample cannot give it as many steps as 100 epochs of all MNIST do.
+  - methods: [lassonet]
+    covers: [mnist_6k]
+    claim:
+      text: On MNIST, our LassoNet has a narrower network and a shorter path, which is a reduced budget.
+      source: Ours
+      exhibit: gradenfs/longer-training
+      where: {method: [lassonet]}
+      subjects: {setting: [Reduced]}
+      baselines: {setting: [Full]}
 claims:
   - text: GradEnFS, in its better variant, is the best selector on six of the nine datasets.
     source: Section 4.3

@@ -72,7 +72,8 @@ def computed(tmp_path_factory):
 
 
 def test_both_papers_have_all_their_exhibits():
-    ours = {"gradenfs/misread-ranks", "gradenfs/released", "gradenfs/auto", "gfs/longer-training"}
+    ours = {"gradenfs/misread-ranks", "gradenfs/released", "gradenfs/auto"}
+    ours |= {"gradenfs/longer-training", "gfs/longer-training", "gfs/asfs-training"}
     ours |= {"benchmark/leaderboard", "benchmark/neurofs", "benchmark/auto"}
     assert ours < set(NAMES) and len(NAMES) - len(ours) == 44
 
