@@ -50,6 +50,15 @@ grids:
   # No claim rests on these.
   - {exhibits: [gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA10, gfs/text_scalability], seeds: 3}
   - {exhibits: [gfs/tableA4, gfs/tableA8], seeds: 5}
+  # The record has only these seeds and points of the following exhibits. Their own files give the full counts, fixed by cost.
+  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig2, gradenfs/fig5, gradenfs/fig6, gradenfs/fig7,
+               gradenfs/fig10, gradenfs/fig11, gfs/fig4, gfs/tableA7]
+    seeds: 3
+  - {exhibits: [gradenfs/table9, gfs/table3], seeds: 5}
+  - {exhibits: [gradenfs/table8], datasets: [usps, mnist], seeds: 5}
+  - {exhibits: [gradenfs/fig7], skip_points: ['20', '50', '70', '100', '150', '200']}
+  - {exhibits: [gradenfs/fig7], datasets: [basehock, pcmac, madelon, usps, mnist], skip_points: [dense]}
+  - {exhibits: [gradenfs/fig8], datasets: [mnist], seeds: 3, skip_k: [75, 150, 200]}
   # With all their samples, USPS and MNIST would cost twice as much as the other seven together.
   - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig5, gradenfs/fig6, gradenfs/fig7, gradenfs/fig10,
                gradenfs/fig11]

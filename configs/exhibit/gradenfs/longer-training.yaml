@@ -19,7 +19,8 @@ sweeps:
       - {label: Full, methods: [stg], set: {method.at_epoch: 100}}
 rows: [setting]
 columns: [method, dataset]
+ranked: false
 notes:
   - The reduced training takes as many steps on this sample as it does on all of MNIST.
   - methods: [stg]
-    text: Its 100 epochs are twice the reduced steps here, and 25 times on all of MNIST, so this can only understate their gain.
+    text: Its 100 epochs are twice the reduced steps here, and 25 times on all of MNIST, so this check covers only a part of its reduction.
