@@ -51,8 +51,7 @@ grids:
   - {exhibits: [gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA10, gfs/text_scalability], seeds: 3}
   - {exhibits: [gfs/tableA4, gfs/tableA8], seeds: 5}
   # The record has only these seeds and points of the following exhibits. Their own files give the full counts, fixed by cost.
-  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig2, gradenfs/fig5, gradenfs/fig6, gradenfs/fig7,
-               gradenfs/fig10, gradenfs/fig11, gfs/fig4, gfs/tableA7]
+  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig7, gradenfs/fig11, gfs/fig4, gfs/tableA7]
     seeds: 3
   - {exhibits: [gradenfs/table9, gfs/table3], seeds: 5}
   - {exhibits: [gradenfs/table8], datasets: [usps, mnist], seeds: 5}

@@ -101,4 +101,4 @@ def test_the_leaderboards_ranks_and_their_top_in_the_readme(exhibits):
 
 
 def test_the_folder_stays_small():
-    assert sum(path.stat().st_size for path in RESULTS.rglob("*")) < 25e6
+    assert sum(path.stat().st_size for path in RESULTS.rglob("*")) < 40e6
