@@ -14,9 +14,9 @@ sweeps:
         methods: [lassonet]
         set: {method.hidden: [100], method.multiplier: 1.1, method.batch_size: 156, method.dense_epochs: 10,
               method.stage_epochs: 1}
-      - {label: Reduced, methods: [stg], set: {method.at_epoch: 51}}
+      - {label: Reduced, methods: [stg], set: {method.epochs: 100, method.at_epoch: 51}}
       - {label: Full, methods: [lassonet]}
-      - {label: Full, methods: [stg], set: {method.at_epoch: 100}}
+      - {label: Full, methods: [stg], set: {method.epochs: 100, method.at_epoch: 100}}
 rows: [setting]
 columns: [method, dataset]
 ranked: false
