@@ -19,7 +19,7 @@ def main(args: Namespace) -> int:
     for group in groups:
         print(f"{group}:")
         for name in catalog.options[group]:
-            print(f"  {name:24}{_describe(catalog, group, name, detailed=bool(args.group))}".rstrip())
+            print(f"  {name:23} {_describe(catalog, group, name, detailed=bool(args.group))}".rstrip())
     return 0
 
 
