@@ -37,11 +37,13 @@ def _check(checked: Checked, exhibit: Exhibit) -> str:
     if checked.lacking:
         names = ", ".join(f"`{name}`" for name in checked.lacking)
         return f"{start} has yet to be run on {names}, so its losses do not count."
-    return (
-        f"{start} finds {checked.median:+.1f}% on the median dataset, and shows it to be behind on"
-        f" {checked.losses} of {len(checked.verdict.comparisons)}, so its losses"
-        f" {'count' if checked.clears else 'do not count'}."
-    )
+    total = len(checked.verdict.comparisons)
+    if total == 1:
+        found = f"and {'shows' if checked.losses else 'does not show'} it to be behind"
+    else:
+        found = f"on the median dataset, and shows it to be behind on {checked.losses} of {total}"
+    counted = "count" if checked.clears else "do not count"
+    return f"{start} finds {checked.median:+.1f}% {found}, so its losses {counted}."
 
 
 def _rule(verdict: Verdict, exhibit: Exhibit) -> str:
