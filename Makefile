@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BUDGET ?= standard
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
@@ -13,7 +13,7 @@ endif
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
 
-$(READY): requirements.txt pyproject.toml | $(TREE)
+$(READY): requirements.txt pyproject.toml .python-version | $(TREE)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
@@ -67,6 +67,6 @@ figures: $(READY)
 # Pin what a fresh install of the project resolves to.
 requirements:
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
-	build/pins/bin/pip install --quiet $$(grep '^torch==' requirements.txt) '.[dev]'
+	build/pins/bin/pip install --quiet '.[dev]'
 	build/pins/bin/pip freeze --all --exclude featsift --exclude pip | grep -v -E '^(nvidia|cuda|triton)' \
 		| sed -E 's/\+cpu$$//; s/^xgboost(-cpu)?(==.*)/xgboost-cpu\2; sys_platform != "darwin"\nxgboost\2; sys_platform == "darwin"/' > requirements.txt

@@ -175,7 +175,7 @@ class SEFS(PretrainedSelector):
             gradient[:] = self._gate_gradient(X[samples], target[samples], noise, logits, network, step)
             gates.step()
             network.optimizer.step()
-        check_loss(logits.sum(), rate)
+        check_loss(float(logits.sum()), rate)
         return Ranking.by_score(expit(logits.astype(np.float64)), logits)
 
     def _gate_gradient(

@@ -83,7 +83,7 @@ def _checksum(path: Path, file: File) -> str:
     try:
         with opener(path, "rb") as content:
             return hashlib.file_digest(content, "sha256").hexdigest()
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except EOFError, gzip.BadGzipFile, zlib.error:
         return "that of a broken gzip file"
 
 

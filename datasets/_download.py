@@ -102,7 +102,7 @@ class _Transfer:
         """The name and value of the header that told the version of the partial file."""
         try:
             origin = json.loads(_origin_path(self.path).read_text())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
         return origin["validator"] if origin["url"] == self.url else None
 

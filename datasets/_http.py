@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from http.client import responses
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -32,8 +32,6 @@ LONGEST_WAIT_SECONDS = 120.0
 
 _BUSY = frozenset({408, 429, *range(500, 600)} - {501, 505, 511})
 _NETWORK_ERRORS = (requests.RequestException, exceptions.HTTPError)
-
-T = TypeVar("T")
 
 
 class Interrupted(DatasetError):
@@ -66,12 +64,12 @@ class _Retry(Retry):
 
     host = ""
 
-    def new(self, **changes: Any) -> "_Retry":
+    def new(self, **changes: Any) -> _Retry:
         retry = super().new(**changes)
         retry.host = self.host
         return retry
 
-    def increment(self, *arguments: Any, **options: Any) -> "_Retry":
+    def increment(self, *arguments: Any, **options: Any) -> _Retry:
         return super().increment(*arguments, **options).new(connect=None)
 
     def parse_retry_after(self, retry_after: str) -> float:
@@ -94,7 +92,7 @@ def host_of(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2]
 
 
-def persist(url: str, attempt: Callable[[], T]) -> T:
+def persist[T](url: str, attempt: Callable[[], T]) -> T:
     """Repeat ``attempt`` while it is ``Interrupted``. urllib3 cannot, since it retries before the body."""
     host, retry = _hosts[host_of(url)], _policy(url)
     while True:

@@ -120,7 +120,7 @@ def module_source(module: str) -> Path | None:
         return None  # a name inside a module, which find_spec would import to look
     try:
         spec = find_spec(module)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return None
     return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
 

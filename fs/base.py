@@ -164,7 +164,7 @@ class Selector(SelectorMixin, BaseEstimator):
         return self._drop_constants(table), target
 
     def _drop_constants(self, table: Array) -> Array:
-        varies = table.min(axis=0) < table.max(axis=0)
+        varies: Any = table.min(axis=0) < table.max(axis=0)  # sparse, if the table is
         self._varies = varies.toarray().ravel() if sparse.issparse(varies) else varies
         if not self._varies.any():
             raise self._nothing_to_rank(self.__sklearn_tags__().learning == "supervised")

@@ -218,8 +218,8 @@ def _calendar_columns(
 
 
 def rank_sources(
-    fit: Callable[[int], "Selector"], sources: Array, width: int, k: int
-) -> tuple["Selector", Array, Array]:
+    fit: Callable[[int], Selector], sources: Array, width: int, k: int
+) -> tuple[Selector, Array, Array]:
     """The last fit on encoded columns, an order of at least ``k`` of ``width`` features, and their scores.
 
     ``fit`` is told how many encoded columns it must order. ``rank_by_source`` has the rule.

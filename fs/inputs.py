@@ -20,7 +20,7 @@ class Table(NamedTuple):
     kinds: Array
     is_plain: bool
 
-    def take(self, samples: Array) -> "Table":
+    def take(self, samples: Array) -> Table:
         return self._replace(values=self.values[samples])
 
 

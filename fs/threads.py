@@ -4,14 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from featsift.library_internals import openmp_thread_count
-
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 
 _granted: ContextVar[int | None] = ContextVar("granted", default=None)
 _team: ContextVar[ThreadPoolExecutor | None] = ContextVar("team", default=None)
@@ -42,7 +38,7 @@ def own_threads() -> Iterator[None]:
             _team.reset(token)
 
 
-def spread(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+def spread[Part, Result](work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
     """Call ``work`` on each part. Under ``own_threads`` the calls run in parallel."""
     team = _team.get()
     return list((team.map if team and len(parts) > 1 else map)(work, parts))

@@ -216,7 +216,7 @@ class Body:
         samples = zip(
             *(each.cells.to_pylist() for each in list(columns.values())[:_SAMPLED_CELLS]), strict=True
         )
-        store = ColumnStore(list(map(self._mark, samples, names)), self._reading)
+        store = ColumnStore(list(map(self._mark, samples, names, strict=False)), self._reading)
         store.add(from_rows(cells, count), len(columns))
         sheet = Sheet(self._source, store.take_columns(), list(columns), "column")
         for column, name, others in zip(sheet.columns, names, aliases, strict=True):

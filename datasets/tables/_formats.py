@@ -54,7 +54,7 @@ def read_table(source: str, reading: Reading, verbatim: Collection[str] = ()) ->
             table = (
                 _GRIDS[suffix](path, reading, verbatim) if suffix in _GRIDS else _TYPED[suffix](path, reading)
             )
-    except (TableError, PermissionError):
+    except TableError, PermissionError:
         raise
     except MemoryError as error:
         raise TableError(

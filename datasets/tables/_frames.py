@@ -76,7 +76,7 @@ def _unnamed_column(series: pd.Series) -> Column:
         return _unnamed_column(series.dt.to_timestamp())
     try:
         array = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # objects of several types
+    except pa.ArrowException, OverflowError, TypeError:  # objects of several types
         return _written(series)
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()

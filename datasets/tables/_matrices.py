@@ -118,9 +118,9 @@ def _from_variables(path: Path, variables: dict[str, Any], reading: Reading) -> 
         sheet = table.dense([])
     else:
         if X.dtype.kind in "biuf":
-            columns = list(map(Column, names, np.ascontiguousarray(X.T, np.float64)))
+            columns = list(map(Column, names, np.ascontiguousarray(X.T, np.float64), strict=True))
         else:
-            columns = list(map(typed_column, names, X.T))
+            columns = list(map(typed_column, names, X.T, strict=True))
         table = sheet = Sheet(
             str(path), columns + extras, range(1, samples + 1), target=target, extras=extras
         )

@@ -30,7 +30,7 @@ class SparseSheet:
     """
 
     source: str
-    matrix: "sparse.csr_array"
+    matrix: sparse.csr_array
     names: list[str]
     extras: list[Column] = field(default_factory=list)
     target: str | None = None
@@ -43,7 +43,7 @@ class SparseSheet:
         matrix = self.matrix if features is None else self.matrix[:, np.asarray(features, int)]
         names = self.names if features is None else [self.names[place] for place in features]
         require_room(self.source, *matrix.shape)
-        columns = list(map(Column, names, matrix.T.toarray(order="C")))
+        columns = list(map(Column, names, matrix.T.toarray(order="C"), strict=True))
         extras = [replace(column) for column in self.extras]
         places = range(1, matrix.shape[0] + 1)
         return Sheet(self.source, columns + extras, places, target=self.target, extras=extras)

@@ -119,7 +119,7 @@ def _with_copies(sketch: Sketch, subjects: _Grouping | None) -> _Grouping | None
         return _Grouping(copies, None, "Exact copies of a row")
     codes = joined(subjects.codes, copies)
     # Samples that are equal by chance could chain most subjects into one group.
-    is_chained = np.bincount(codes).max() > max(len(codes) / 3, np.bincount(subjects.codes).max())
+    is_chained = np.bincount(codes).max() > max(len(codes) / 3, int(np.bincount(subjects.codes).max()))
     return subjects if is_chained else subjects._replace(codes=codes)
 
 

@@ -54,6 +54,6 @@ def _git(folder: Path, *arguments: str) -> list[str]:
     command = ["git", "--no-optional-locks", *arguments]
     try:
         ended = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return []
     return ended.stdout.decode(errors="replace").splitlines()

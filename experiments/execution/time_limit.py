@@ -3,11 +3,9 @@
 import ctypes
 import threading
 from collections.abc import Callable
-from typing import TypeVar
 
 from featsift.experiments.execution.timing import Stopwatch
 
-T = TypeVar("T")
 _POLL_SECONDS = 0.05
 
 
@@ -15,7 +13,7 @@ class _OutOfTime(BaseException):
     """Not an Exception, so that a method's own error handling lets it pass."""
 
 
-def within(seconds: float | None, stopwatch: Stopwatch, work: Callable[[], T]) -> T | None:
+def within[T](seconds: float | None, stopwatch: Stopwatch, work: Callable[[], T]) -> T | None:
     """The result of ``work``, or None if the running ``stopwatch`` passes ``seconds`` first.
 
     The work is stopped at its next line of Python, so a long call of compiled code ends first.

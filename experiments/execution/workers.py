@@ -41,7 +41,7 @@ class Failure(NamedTuple):
 #: The job was not started, because the one it needs has failed.
 BLOCKED = Failure("blocked")
 
-Ended = Generator[tuple[Job, float, Failure | None], None, None]
+Ended = Generator[tuple[Job, float, Failure | None]]
 
 
 @dataclass

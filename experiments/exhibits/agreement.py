@@ -40,7 +40,7 @@ def _why_unequal(ours: Result, committed: Result | None) -> str | None:
     if measure.id == "seconds":
         return "a time differs from one run to the next"
     entries = ([score.selection.entry for score in each.scores] for each in (ours, committed))
-    findings = list(map(compare, ours.cell.runs, *entries))
+    findings = list(map(compare, ours.cell.runs, *entries, strict=True))
     if any(each.status == "different" for each in findings):
         return "neither the data nor the machine explains it, so the code has changed since it was recorded"
     return next((each.reason for each in findings if each.status != "equal"), None)

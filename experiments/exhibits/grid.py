@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from featsift.datasets import DatasetConfig
 from featsift.experiments.data.protocols import Protocol
@@ -19,7 +19,6 @@ from featsift.experiments.specs.methods import Method
 from featsift.experiments.specs.metrics import metrics_by_task
 from featsift.experiments.specs.runs import Evaluation, Run, merge
 
-T = TypeVar("T", Method, DatasetConfig)
 _SECTIONS = ("method", "protocol", "evaluator")
 #: The budgets that are not for trying things out. An exhibit of methods at their defaults needs neither.
 _FULL = ("paper", "standard")
@@ -211,7 +210,7 @@ def _chosen(group: str, usual: list[str], asked: Sequence[str] | None, configs: 
     return [name for name in ours([*usual, *changes["+"]]) if name not in removed]
 
 
-def _labelled_apart(items: list[T]) -> list[T]:
+def _labelled_apart[T: (Method, DatasetConfig)](items: list[T]) -> list[T]:
     """Methods or datasets that share a label get their ids beside it."""
     labels = [each.label for each in items]
     return [

@@ -195,7 +195,8 @@ def _gather(cell: Cell, results: Results) -> Result:
     if late := [score.problem or "" for score in scores if score.timed_out]:
         return Result(cell, [f"{late[0].rstrip('.')} in {len(late)} of {len(scores)} runs."], [], scores)
     note = scores[0].selection.data_note
-    return Result(cell, [note] if note else [], list(map(cell.measure.read, cell.runs, scores)), scores)
+    values = list(map(cell.measure.read, cell.runs, scores, strict=True))
+    return Result(cell, [note] if note else [], values, scores)
 
 
 def _settings_note(result: Result) -> list[str]:

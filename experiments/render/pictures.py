@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 PICTURES = ("pdf", "png", "svg")
 
 
-def picture(figure: "Figure", kind: str, description: str | None = None) -> bytes:
+def picture(figure: Figure, kind: str, description: str | None = None) -> bytes:
     """Call it under the style. The file has no date, so the same numbers give the same bytes."""
     metadata = {
         "pdf": {"Subject": description, "CreationDate": None},

@@ -55,7 +55,8 @@ _METHODS = {
     "random": Look(_GREY, "", ":"),
 }
 _DATASETS = ("basehock", "pcmac", "prostate_ge", "tox_171", "madelon", "isolet", "coil20", "usps", "mnist")
-_FIXED = {"method": _METHODS, "dataset": dict(zip(_DATASETS, map(Look, COLOURS, MARKERS), strict=False))}
+_LOOKS = map(Look, COLOURS, MARKERS, strict=False)
+_FIXED = {"method": _METHODS, "dataset": dict(zip(_DATASETS, _LOOKS, strict=False))}
 
 
 def looks(dimension: str, names: Iterable[str]) -> dict[str, Look]:

@@ -66,6 +66,7 @@ def leaking_features(problem: SelectionProblem, chosen: Array) -> list[int]:
 def _by_nearest_value(known: Array, y: Array, unseen: Array, classify: bool) -> Array:
     """The commonest class or the mean target at the nearest known value, as a fully grown tree predicts."""
     levels, codes = np.unique(known, return_inverse=True)
+    guesses: Array
     if classify:
         n_classes = int(y.max()) + 1
         counts = np.bincount(codes * n_classes + y.astype(int), minlength=len(levels) * n_classes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from inspect import Parameter, signature
+from inspect import Parameter
 from pkgutil import resolve_name
 from typing import Any
 
@@ -14,6 +14,7 @@ from sklearn.preprocessing import minmax_scale, scale
 from sklearn.utils import get_tags
 
 from featsift.base import Array, Selector, SelectorTags
+from featsift.experiments.specs.signatures import parameters_of
 from featsift.library_internals import feature_importances, validate_params
 from featsift.ranking import Ranking
 
@@ -24,7 +25,7 @@ OPTIONS = {"_scale_": "none", "_tasks_": None}
 
 
 def defaults_of(kind: type) -> dict[str, Any]:
-    named = (each for each in signature(kind).parameters.values() if each.kind != each.VAR_KEYWORD)
+    named = (each for each in parameters_of(kind).values() if each.kind != each.VAR_KEYWORD)
     return {each.name: None if each.default is Parameter.empty else each.default for each in named}
 
 

@@ -7,7 +7,7 @@ from copy import deepcopy
 from functools import cache, reduce
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import yaml
 from hydra import compose, initialize_config_module
@@ -21,8 +21,6 @@ from featsift.experiments.folders import use_folders
 
 GROUPS = ("method", "dataset", "evaluator", "protocol", "budget", "exhibit")
 
-T = TypeVar("T")
-
 
 @contextmanager
 def config_errors() -> Iterator[None]:
@@ -34,7 +32,7 @@ def config_errors() -> Iterator[None]:
         raise UsageError(f"{error}\n{cause}".strip()) from error
 
 
-def checked(values: dict[str, Any], schema: type[T]) -> T:
+def checked[T](values: dict[str, Any], schema: type[T]) -> T:
     """A dataclass from a config's values, whose names and types must fit it."""
     with config_errors():
         return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), values)))
@@ -98,7 +96,7 @@ class Catalog:
         with config_errors(), initialize_config_module("featsift.configs", version_base=None):
             return compose(config_name, [*overrides, *self.search_path()])
 
-    def load(self, group: str, name: str, schema: type[T]) -> T:
+    def load[T](self, group: str, name: str, schema: type[T]) -> T:
         """One option of a group, as a checked dataclass or as a ``dict``."""
         if (key := f"{group}/{name}") not in self._nodes:
             node = self._node(group, name)

@@ -47,7 +47,7 @@ def order_scores_and_transform_agree(method: Method) -> None:
 def the_input_is_left_alone(method: Method) -> None:
     X, y = _data(method)
     _fit(method, X, y)
-    _require(all(map(np.array_equal, (X, y), _data(method))), "fit wrote into its arguments.")
+    _require(all(map(np.array_equal, (X, y), _data(method), strict=True)), "fit wrote into its arguments.")
 
 
 def a_seed_fixes_the_result(method: Method) -> None:

@@ -21,7 +21,7 @@ def declaration(config: dict[str, Any]) -> Declaration | None:
         defaults = {name: ast.literal_eval(default) for name, default in outline.defaults.items()}
         for statement in outline.tagging:
             tasks = _tasks_set_by(statement, defaults | config) or tasks
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         return None
     return Declaration(tasks, {name: defaults[name] for name in sorted(defaults.keys() - {"k", "task"})})
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from inspect import signature
 from typing import Any, Self
 
 from hydra.errors import InstantiationException
@@ -13,6 +12,7 @@ from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.hashing import editable_digest, is_editable, is_ours
 from featsift.experiments.specs import adapter
 from featsift.experiments.specs.methods import import_class
+from featsift.experiments.specs.signatures import parameters_of
 from featsift.library_internals import validate_params
 
 TASKS = ("classification", "regression")
@@ -110,6 +110,6 @@ class Evaluator:
 @cache
 def _parameters(kind: type) -> set[str]:
     """CatBoost's ``get_params`` lists only those that are set, and XGBoost's signature only a few."""
-    named = [each for each in signature(kind).parameters.values() if each.kind != each.VAR_KEYWORD]
+    named = [each for each in parameters_of(kind).values() if each.kind != each.VAR_KEYWORD]
     has_required = any(each.default is each.empty for each in named)
     return {each.name for each in named} | (set() if has_required else kind().get_params().keys())

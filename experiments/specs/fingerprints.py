@@ -20,7 +20,8 @@ from featsift.experiments.hashing import digest, is_editable, is_ours, modules_d
 
 # What Python, pickle and abc keep in a class, which is no part of its behaviour.
 _BOOKKEEPING = {"__dict__", "__weakref__", "__doc__", "__module__", "__firstlineno__", "__slotnames__"}
-_BOOKKEEPING |= {"__annotations__", "__static_attributes__", "__dataclass_fields__", "_abc_impl"}
+_BOOKKEEPING |= {"__annotations__", "__annotate_func__", "__annotations_cache__"}
+_BOOKKEEPING |= {"__static_attributes__", "__dataclass_fields__", "_abc_impl"}
 
 
 class Pickled:
@@ -32,7 +33,7 @@ class Pickled:
         try:
             self.fingerprint = reader.read(code)
             self._content = _dumps(value, reader.unimportable)
-        except (TypeError, ValueError, RuntimeError, PicklingError) as error:
+        except (TypeError, ValueError, RuntimeError, NameError, PicklingError) as error:
             subject = f"{type(value).__name__}, or a variable that its code uses,"
             raise UsageError(f"{subject} cannot be pickled: {error}") from error
         self._modules = sorted(reader.modules)

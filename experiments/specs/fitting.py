@@ -1,10 +1,10 @@
 """The one way to fit a selector, for ``run`` and for ``select``."""
 
 from collections.abc import Callable
-from inspect import signature
 from typing import Any, NamedTuple
 
 from featsift.base import Array, Readouts, Selector, StagedSelector
+from featsift.experiments.specs.signatures import parameters_of
 
 
 class TrainingData(NamedTuple):
@@ -33,6 +33,6 @@ def fit(selector: Any, data: TrainingData, readouts: Readouts | None = None) -> 
 
 def _extras(function: Callable[..., Any], data: TrainingData) -> dict[str, Any]:
     """The parts of the data besides X and y that a function has a parameter for."""
-    taken = signature(function).parameters
+    taken = parameters_of(function)
     given = {name: getattr(data, name) for name in TrainingData._fields[2:]}
     return {name: value for name, value in given.items() if name in taken and value is not None}

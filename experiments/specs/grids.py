@@ -47,7 +47,7 @@ class Section:
 class JobConfig(NamedTuple):
     """What Hydra calls a job: one combination of a sweep's values. It makes a run for each seed and fold."""
 
-    grid: "Grid"
+    grid: Grid
     overrides: list[str]
     sections: dict[str, Section]
     number: int

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Container
 from functools import partial
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from featsift.base import Array
 from featsift.experiments.errors import UsageError, check_name
 from featsift.experiments.specs.methods import import_class
 from featsift.experiments.specs.metrics import BUILT_IN_METRICS, METRICS, Metric
+from featsift.experiments.specs.signatures import parameters_of
 
 # What scikit-learn calls the second argument of a metric that takes the classes' scores.
 _SCORE_ARGUMENTS = ("y_score", "y_proba", "y_prob", "probas_pred", "pred_decision")
@@ -62,7 +62,7 @@ def _metric(
     """The function is tried on perfect and on poor predictions, which also shows which way is better."""
     if needs_scores is None:
         try:
-            second = [*signature(function).parameters][1:2]
+            second = [*parameters_of(function)][1:2]
         except ValueError:  # the trial below says what is wrong with its arguments
             second = []
         needs_scores = task == "classification" and any(name in _SCORE_ARGUMENTS for name in second)

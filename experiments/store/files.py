@@ -103,7 +103,7 @@ class Store:
         """An item's description and those of the arrays ``names`` that it has, or None."""
         try:
             return self._read(kind, key, names)
-        except (FileNotFoundError, Damaged):
+        except FileNotFoundError, Damaged:
             return None
 
     def arrays(self, kind: Kind, key: str, *names: str) -> Arrays:

@@ -65,7 +65,7 @@ def _is_sound(store: Store, kind: Kind, key: str) -> bool:
     try:
         with zipfile.ZipFile(store.path(kind, key)) as archive:
             return archive.testzip() is None
-    except (zipfile.BadZipFile, zlib.error):
+    except zipfile.BadZipFile, zlib.error:
         return False
 
 

@@ -124,7 +124,7 @@ def state_of(dependency: str) -> str | None:
         if kind == "folder":
             return digest(sorted(each.name for each in path.iterdir() if each.name != "__pycache__"))
         return file_digest(path) if kind == "file" else source_digest(path)
-    except (OSError, SyntaxError):
+    except OSError, SyntaxError:
         return None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from featsift.auto.subsample import BINS, Subsample
 from featsift.base import Array
 
-Criterion = Generator[Array, int, None]
+Criterion = Generator[Array, int]
 
 #: The ridge penalty on a summed loss. It counts for less as the samples grow.
 PENALTY = 10.0

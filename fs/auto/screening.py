@@ -36,7 +36,7 @@ def screen(data: Subsample, rng: np.random.Generator) -> Screening:
     blocks = np.array_split(np.arange(width), min(width, 1 + data.X.size // _BLOCK_CELLS))
     steps = np.concatenate([next(criteria.additive(data.take_features(block))) for block in blocks])
     scores = [relevance, steps, ((residuals.T @ data.X) ** 2).sum(axis=0)]
-    places = np.min([np.argsort(Ranking.by_score(each).order) for each in scores], axis=0)
+    places: Array = np.min([np.argsort(Ranking.by_score(each).order) for each in scores], axis=0)
     gains = np.zeros(width, np.float32)
     if n_samples >= _FEWEST_PAIR_SAMPLES:
         paired = np.argsort(places, kind="stable")[:_PAIR_FEATURES]

@@ -21,7 +21,7 @@ class Graph:
     features: Array
 
     @classmethod
-    def whole(cls, cells: Array) -> "Graph":
+    def whole(cls, cells: Array) -> Graph:
         return cls(cells, np.ones(cells.shape, dtype=bool), cells, np.arange(cells.shape[1]))
 
     @cached_property

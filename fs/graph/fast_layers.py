@@ -83,4 +83,4 @@ class EGCN(FastLayer):
 
 def split(weight: Value, *starts: int) -> list[Value]:
     """The weights of each part of a concatenation."""
-    return list(map(Value, np.hsplit(weight.data, starts), np.hsplit(weight.grad, starts)))
+    return list(map(Value, np.hsplit(weight.data, starts), np.hsplit(weight.grad, starts), strict=True))

@@ -56,7 +56,8 @@ class Pretraining:
 
     def run(self, engine: Engine, X: Array, rng: np.random.Generator) -> Array:
         """Train, keep the weights with the lowest RMSE on held-out cells, and return each check's RMSE."""
-        height, width = map(min, X.shape, (self.batch_rows or len(X), self.batch_columns or X.shape[1]))
+        height = min(len(X), self.batch_rows or len(X))
+        width = min(X.shape[1], self.batch_columns or X.shape[1])
         network, batched = engine.network, height < len(X)
         network.aspect.fill_(height / width)
         trained = rng.random(X.shape, dtype=np.float32) >= HELD_OUT

@@ -41,13 +41,13 @@ class Value:
         else:
             self._grad += part
 
-    def __getitem__(self, index: Any) -> "Value":
+    def __getitem__(self, index: Any) -> Value:
         return Value(self.data[index], self.grad[index])
 
-    def times(self, weight: "Value") -> Array:
+    def times(self, weight: Value) -> Array:
         return self.data @ weight.data.T
 
-    def times_back(self, weight: "Value", gradient: Array) -> None:
+    def times_back(self, weight: Value, gradient: Array) -> None:
         weight.add_grad(gradient.T @ self.data)
         self.add_grad(gradient @ weight.data)
 

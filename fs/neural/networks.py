@@ -44,7 +44,7 @@ def check_loss(loss: float, rate: float, name: str = "learning_rate") -> None:
         raise FloatingPointError(f"Training diverged: the loss is {loss}. Lower {name}, which is {rate}.")
 
 
-def torch_device(name: str) -> "torch.device":
+def torch_device(name: str) -> torch.device:
     """Return the torch device of that name, if this machine has it."""
     import torch
 

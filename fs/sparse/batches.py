@@ -47,7 +47,7 @@ class Batch(NamedTuple):
     slots: Indices
 
     @classmethod
-    def empty(cls, neurons: int, height: int) -> "Batch":
+    def empty(cls, neurons: int, height: int) -> Batch:
         return cls(allocate(neurons, height), np.arange(neurons, dtype=np.int32))
 
 

@@ -87,7 +87,7 @@ class Layer(Connections):
         for age, step in enumerate(steps):
             spread(partial(add, *step, age), spans)
         by_source, by_target = self._factors
-        shares = by_target / max(by_target.sum(), LEAST_ENERGY)
+        shares = by_target / max(float(by_target.sum()), LEAST_ENERGY)
         second = np.maximum(second, by_source.take(source) * shares.take(target))
         *_, rate, floor = constants
         weight = -rate * first / (np.sqrt(second) + floor)

@@ -36,7 +36,7 @@ def cut_batches(samples: Array, settings: Settings) -> list[Array]:
 
 def build_network(
     X: Array, y: Array, settings: Settings, rng: np.random.Generator
-) -> "FastNetwork | TorchNetwork":
+) -> FastNetwork | TorchNetwork:
     """Draw a network, and the batches that it sees in every epoch.
 
     ``X`` is a scaled float32 table, dense or CSR. ``y`` is int64 codes, or a float32 regression target.
@@ -64,7 +64,7 @@ class Step(NamedTuple):
 
 
 def steps(
-    network: "FastNetwork | TorchNetwork",
+    network: FastNetwork | TorchNetwork,
     rng: np.random.Generator,
     watch: Callable[[], object] | None = None,
 ) -> Iterator[Step]:
@@ -84,7 +84,7 @@ def steps(
 
 
 def train(
-    network: "FastNetwork | TorchNetwork",
+    network: FastNetwork | TorchNetwork,
     rng: np.random.Generator,
     betas: Sequence[float],
     snapshots: Snapshots,

@@ -1,6 +1,7 @@
 """``featsift.compare``."""
 
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,8 @@ def sign():
 class Mine(Selector):
     '''Ranks by spread.'''
 
+    unit: str = "none"
+
     def __init__(self, k=1, *, lam=1.0, task="auto"):
         super().__init__(k, task=task)
         self.lam = lam
@@ -49,6 +52,24 @@ class Mine(Selector):
         if self.lam < 0:
             raise ValueError("lam is negative")
         return Ranking.by_score(sign() * self.spread(X))
+"""
+TYPED = """
+from typing import TYPE_CHECKING
+
+from sklearn.base import BaseEstimator
+
+if TYPE_CHECKING:
+    from numpy import ndarray
+
+
+class Widest(BaseEstimator):
+    def fit(self, X: ndarray, y: ndarray):
+        self.scores_ = X.std(axis=0)
+        return self
+
+
+def hits(y_true: ndarray, y_pred: ndarray):
+    return (y_true == y_pred).mean()
 """
 
 
@@ -96,6 +117,22 @@ def test_objects_give_what_ids_and_the_command_give(compare, run, capsys):
 def test_a_cells_code_is_known_by_what_it_does(old, new, changes):
     before, after = (Pickled(each, type(each)).code for each in (cell(), cell(CELL.replace(old, new))))
     assert (before != after) == changes
+
+
+def test_reading_a_cells_annotations_does_not_change_its_code():
+    kind = type(mine := cell())
+    before = Pickled(mine, kind).code
+    assert kind.__annotations__ == {"unit": str}
+    assert Pickled(mine, kind).code == before
+
+
+def test_an_annotation_may_name_what_only_a_type_checker_imports(compare, user_folder, monkeypatch):
+    (user_folder / "typed.py").write_text(TYPED)
+    monkeypatch.syspath_prepend(user_folder)
+    typed = import_module("typed")
+    study = compare({"mine": typed.Widest()}, {"wine": WINE}, metric=typed.hits)
+    assert study.scores["selected"].iloc[0] == ("proline", "magnesium")
+    assert study.scores["test"].between(0.5, 1).all()
 
 
 def test_redefining_a_class_reruns_only_that_method(compare, capsys, tmp_path):

@@ -56,7 +56,7 @@ class Held(NamedTuple):
     end_time: int | None
 
     @classmethod
-    def of(cls, run: Any) -> "Held":
+    def of(cls, run: Any) -> Held:
         data = run.data
         return cls(run.info.run_id, dict(data.tags), set(data.params), set(data.metrics), run.info.end_time)
 

@@ -106,7 +106,7 @@ class Leaderboard:
         }
         return files | ({"-tests.csv": as_csv(self.tests)} if self._placed else {})
 
-    def figures(self, style: Style) -> Mapping[str, tuple[Callable[[], "Figure"], str]]:
+    def figures(self, style: Style) -> Mapping[str, tuple[Callable[[], Figure], str]]:
         """How to draw each, and its caption, by what follows the exhibit's name in its files' names."""
         # Late, since the tables need no matplotlib.
         from featsift.experiments.render.front import draw_fronts
