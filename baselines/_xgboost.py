@@ -14,6 +14,8 @@ class XGBoost(BoosterSelector):
     the parameters and the departures. The default importance is the library's, the mean gain of a split.
     """
 
+    revision = 2
+
     def __init__(
         self,
         k: int = 10,

@@ -11,7 +11,7 @@ from featsift.experiments.exhibits.output import write
 from featsift.experiments.exhibits.pages.front import pages, pictures
 from featsift.experiments.exhibits.recording import complete
 from featsift.experiments.exhibits.results import Exhibit, count_due
-from featsift.experiments.exhibits.verification import default_runs
+from featsift.experiments.exhibits.verification import default_runs, forget_other_libraries
 from featsift.experiments.home import home, replacing
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.specs.runs import Run
@@ -57,7 +57,8 @@ def main() -> int:
 
     grids, record, failures = {name: Grid(catalog, name) for name in names}, Record(RESULTS), []
     if not args.draw_only:
-        work = {"Every method at its defaults": default_runs(catalog)}
+        forget_other_libraries(defaults := default_runs(catalog), record)
+        work = {"Every method at its defaults": defaults}
         work |= {name: grids[name].runs() for name in args.exhibits or names}
         failures = compute(work, record, args.jobs)
         if not (failures or args.exhibits):

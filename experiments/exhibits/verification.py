@@ -4,6 +4,7 @@ from collections import defaultdict
 from importlib.resources import as_file, files
 from pathlib import Path
 
+from featsift.experiments.execution.environment import environment
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.runner import perform
 from featsift.experiments.exhibits.differences import Finding, compare
@@ -22,6 +23,19 @@ def default_runs(catalog: Catalog) -> list[Run]:
     """The runs of ``configs/verify.yaml``: every method at its defaults, on built-in data."""
     with as_file(files("featsift.configs") / "verify.yaml") as path:
         return Grid(catalog, str(path), "none", methods=catalog.options["method"]).runs()
+
+
+def forget_other_libraries(runs: list[Run], record: Record) -> None:
+    """Make due those of the runs that were recorded with other library versions than are installed.
+
+    A change of version excuses a difference, so a check against such entries could never fail.
+    """
+    for run in runs:
+        then = ((record.find(run) or {}).get("environment") or {}).get("versions", {})
+        if any(
+            then.get(name) != now for name, now in environment()["versions"].items() if name != "featsift"
+        ):
+            record.entries.pop(run_identity(run), None)
 
 
 def sample(runs: list[Run], record: Record, count: int) -> list[Run]:

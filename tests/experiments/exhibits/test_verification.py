@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import runpy
 from copy import deepcopy
 from pathlib import Path
@@ -15,7 +16,7 @@ from featsift.experiments.exhibits.grid import Grid
 from featsift.experiments.exhibits.pages.front import pages
 from featsift.experiments.exhibits.recording import complete
 from featsift.experiments.exhibits.results import Exhibit, count_due
-from featsift.experiments.exhibits.verification import default_runs, sample, verify
+from featsift.experiments.exhibits.verification import default_runs, forget_other_libraries, sample, verify
 from featsift.experiments.specs.catalog import Catalog
 from featsift.experiments.store.entries import describe, is_complete
 from featsift.experiments.store.record import Record
@@ -44,6 +45,24 @@ def test_the_record_has_every_method_at_its_defaults_with_its_environment():
         assert is_complete(entry, run), f"{run.label} is due: run make results"
         assert entry["environment"]["processor"] and entry["environment"]["versions"]["numpy"]
     assert DEFAULTS["gradenfs_batch"].method.build(1, "auto", 0).epochs == 100
+
+
+def test_the_runs_at_the_defaults_were_recorded_with_the_pinned_libraries():
+    """Otherwise ``make verify`` would put any difference down to the libraries."""
+    pins = dict(re.findall(r"^([\w-]+)==([\w.]+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
+    record = Record(ROOT / "results")
+    for run in DEFAULTS.values():
+        for name, version in record.find(run)["environment"]["versions"].items():
+            assert name == "featsift" or version.partition("+")[0] == pins[name], "run make results"
+
+
+def test_runs_from_other_libraries_become_due(tmp_path):
+    record, runs = Record(tmp_path), [DEFAULTS[name] for name in ("fisher", "cmim", "mim", "jmi")]
+    record.add(made_up(runs[0]), "first")
+    record.add(made_up(runs[1], **other_version("featsift"), processor="another"), "first")
+    record.add(made_up(runs[2], **other_version("numpy")), "first")
+    forget_other_libraries(runs, record)
+    assert [bool(record.find(run)) for run in runs] == [True, True, False, False]
 
 
 @pytest.mark.parametrize(
