@@ -84,13 +84,14 @@ def _candidates(words: list[str], word: str) -> list[str]:
         return list(commands)
     if (parser := commands.get(words[0])) is None:
         return []
+    parser.color = False  # the flags and their choices are read from its help
     if word.startswith("-"):
         return _flags(parser)
     folders = _values(words, *_FOLDER_FLAGS)
     folder = Path(folders[-1]).expanduser() if folders else None
     if words[-1] in ("--config-name", "-cn"):
         return [path.stem for path in folder.glob("*.yaml")] if folder else []
-    if choices := re.search(rf"\s{re.escape(words[-1])} \[?\{{(.*?)\}}", parser.format_help()):
+    if choices := re.search(rf"\s{re.escape(words[-1])}(?:, -\S+)* \[?\{{(.*?)\}}", parser.format_help()):
         return choices[1].split(",")
     if words[0] != "run" or words[-1] in _FOLDER_FLAGS:
         return []

@@ -4,7 +4,6 @@ import os
 import pdb
 import sys
 import time
-from bdb import BdbQuit
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
@@ -14,7 +13,13 @@ from threadpoolctl import threadpool_limits
 from featsift.experiments.execution.jobs import Job
 from featsift.experiments.execution.launchers import Launcher
 from featsift.experiments.execution.progress import say
-from featsift.experiments.execution.workers import BLOCKED, Ended, as_failure, execute_with_log
+from featsift.experiments.execution.workers import (
+    BLOCKED,
+    Ended,
+    as_failure,
+    execute_with_log,
+    is_debugger_quit,
+)
 from featsift.experiments.store.files import Store
 from featsift.processes import ONE_THREAD
 
@@ -33,9 +38,9 @@ class DebugLauncher(Launcher):
             try:
                 with _one_library_thread():
                     execute_with_log(job, store, 1)
-            except BdbQuit:  # the user left the debugger
-                raise KeyboardInterrupt from None
             except (Exception, SystemExit) as error:
+                if is_debugger_quit(error):
+                    raise KeyboardInterrupt from None
                 failure = as_failure(error)
                 yield job, time.monotonic() - started, failure
                 if failure.details and sys.stdin.isatty() and sys.stdout.isatty():

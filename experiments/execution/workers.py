@@ -125,11 +125,17 @@ def _attempt(work: Callable[..., object], *arguments: object) -> Failure | None:
     """A user's exception might not unpickle in the parent, so it travels as text."""
     try:
         work(*arguments)
-    except BdbQuit:  # pdb.set_trace() found nothing to read
-        return Failure(_NO_TERMINAL)
     except (Exception, SystemExit) as error:
-        return as_failure(error)
+        # pdb.set_trace() quits when it finds nothing to read.
+        return Failure(_NO_TERMINAL) if is_debugger_quit(error) else as_failure(error)
     return None
+
+
+def is_debugger_quit(error: BaseException) -> bool:
+    """At a breakpoint in a script, pdb quits by ``sys.exit``. Elsewhere it raises ``BdbQuit``."""
+    *_, (raiser, _) = traceback.walk_tb(error.__traceback__)
+    exits = isinstance(error, SystemExit) and raiser.f_globals.get("__name__") == "pdb"
+    return exits or isinstance(error, BdbQuit)
 
 
 def as_failure(error: BaseException) -> Failure:

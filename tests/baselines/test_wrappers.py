@@ -57,7 +57,7 @@ def test_logistic_path_equals_scikit_learns():
     path, intercepts, _ = l1_path(X.T.copy(), y, penalties, True)
     for weights, intercept, penalty in zip(path, intercepts, penalties, strict=True):
         model = linear_model.LogisticRegression(
-            C=1 / (penalty * len(y)), l1_ratio=1, solver="saga", tol=1e-7, max_iter=10**5, random_state=0
+            alpha=penalty * len(y), l1_ratio=1, solver="saga", tol=1e-7, max_iter=10**5, random_state=0
         ).fit(X, y)
         np.testing.assert_allclose([*weights, intercept], [*model.coef_[0], *model.intercept_], atol=0.02)
 

@@ -87,7 +87,7 @@ def test_the_logistic_gains_follow_those_of_refitting_for_every_feature(correlat
     data = Subsample.of(correlated[0], y := classes_of(correlated[1], 3), True)
 
     def objective(features):
-        model = LogisticRegression(C=1 / criteria.PENALTY).fit(table := data.X[:, features], y)
+        model = LogisticRegression(alpha=criteria.PENALTY).fit(table := data.X[:, features], y)
         fit = model.predict_log_proba(table)[np.arange(120), y].sum()
         return criteria.PENALTY / 2 * (model.coef_**2).sum() - fit
 

@@ -270,6 +270,7 @@ def test_the_pages_experiment(tmp_path, monkeypatch, user_folder, capsys):
         ("ru", ["run "]),
         ("run --config-n", ["--config-name "]),
         ("run --cfg h", ["hydra "]),
+        ("run -c h", ["hydra "]),
         ("run method", ["method.", "method="]),
         ("run -cd FOLDER +experiment=b", ["+experiment=bins"]),
         ("run -cd FOLDER -m method=fisher,mi", ["method=fisher,mim", "method=fisher,mine"]),
@@ -283,6 +284,7 @@ def test_the_pages_experiment(tmp_path, monkeypatch, user_folder, capsys):
     ],
 )
 def test_completion(line, expected, write, user_folder, monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("COMP_LINE", f"featsift {line}".replace("FOLDER", shlex.quote(str(user_folder))))
     assert main(["run", "-sc", "query=zsh"]) == 0
     assert capsys.readouterr().out.splitlines() == expected

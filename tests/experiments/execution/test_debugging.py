@@ -79,7 +79,8 @@ def type_in(monkeypatch):
     def give(*lines):
         monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join([*lines, ""])))
         # pytest replaces set_trace, and Pdb would take over Ctrl-C.
-        monkeypatch.setattr(sys, "breakpointhook", lambda: pdb.Pdb(nosigint=True).set_trace(sys._getframe(1)))
+        debugger = pdb.Pdb(nosigint=True, mode="inline")
+        monkeypatch.setattr(sys, "breakpointhook", lambda: debugger.set_trace(sys._getframe(1)))
 
     return give
 
