@@ -1,4 +1,5 @@
-PYTHON ?= python$(shell cat .python-version)
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BUDGET ?= standard
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
@@ -13,8 +14,9 @@ endif
 demo: $(READY)
 	$(BIN)/python scripts/demo.py
 
+# An environment of another Python is made anew.
 $(READY): requirements.txt pyproject.toml .python-version | $(TREE)
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $$(grep -qs '^version.* = $(PYTHON_VERSION)' .venv/pyvenv.cfg || echo --clear) .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
