@@ -51,10 +51,9 @@ grids:
   - {exhibits: [gfs/figA3, gfs/tableA5, gfs/tableA6, gfs/tableA10, gfs/text_scalability], seeds: 3}
   - {exhibits: [gfs/tableA4, gfs/tableA8], seeds: 5}
   # The record has only these seeds and points of the following exhibits. Their own files give the full counts, fixed by cost.
-  - exhibits: [gradenfs/table4, gradenfs/table7, gradenfs/fig7, gradenfs/fig11, gfs/fig4, gfs/tableA7]
+  - exhibits: [gradenfs/table4, gradenfs/fig7, gfs/fig4, gfs/tableA7]
     seeds: 3
   - {exhibits: [gradenfs/table9, gfs/table3], seeds: 5}
-  - {exhibits: [gradenfs/table8], datasets: [usps, mnist], seeds: 5}
   - {exhibits: [gradenfs/fig7], skip_points: ['20', '50', '70', '100', '150', '200']}
   - {exhibits: [gradenfs/fig7], datasets: [basehock, pcmac, madelon, usps, mnist], skip_points: [dense]}
   - {exhibits: [gradenfs/fig8], datasets: [mnist], seeds: 3, skip_k: [75, 150, 200]}
